@@ -1,0 +1,1 @@
+"""Citewell's interfaces: Slack and the terminal."""

@@ -1,0 +1,1 @@
+"""The `citewell` command, one module for each group of subcommands."""

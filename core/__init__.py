@@ -1,0 +1,1 @@
+"""The answering cascade and its storage. Knows nothing of Slack or files."""

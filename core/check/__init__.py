@@ -1,0 +1,1 @@
+"""The gates that a draft must pass."""

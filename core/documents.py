@@ -1,0 +1,57 @@
+"""What Citewell holds of a document, from a reader's output to a retrieved passage."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch of Markdown that shares one location, such as "page 3" or "sheet Budget"."""
+
+    markdown: str
+    location: str | None = None
+    page: int | None = None  # The page or slide number, from 1.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a reader gets from a file. Title and date are set only when the file states them."""
+
+    parts: tuple[Part, ...]
+    title: str | None = None
+    date: dt.date | None = None
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A piece of one section, as plain text in the layout that `core.layout` describes."""
+
+    title: str
+    headings: tuple[str, ...]
+    text: str
+    lead: str = ""  # Earlier text of the section that this piece needs, such as a list's lead-in.
+    location: str | None = None
+    page: int | None = None
+
+    @property
+    def section(self) -> str:
+        return " > ".join(self.headings)
+
+    @property
+    def searchable(self) -> str:
+        """The text that is embedded, keyword-indexed and reranked."""
+        path = " > ".join((self.title, *self.headings))
+        return "\n".join(line for line in (path, self.lead, self.text) if line)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stored chunk, with the document that it came from."""
+
+    id: str
+    source: str
+    document: str  # The path inside the source.
+    position: int  # The chunk's place in its document, from 0.
+    chunk: Chunk
+    date: dt.date | None = None
+    url: str | None = None

@@ -1,0 +1,1 @@
+"""The local models, compiled to int8."""

@@ -1,0 +1,7 @@
+"""Settings of the Slack bot."""
+
+from pydantic import BaseModel
+
+
+class SlackSettings(BaseModel):
+    pass

@@ -1,0 +1,1 @@
+"""Writers, which turn passages into a draft answer."""

@@ -1,0 +1,75 @@
+"""What a writer is given and what it hands back."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from core.documents import Passage
+from core.types import Claim, Complexity, ModelCall, Question, QuestionType
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage: Passage
+    score: float  # The reranker's logit; above 0 is usually on topic.
+
+
+@dataclass(frozen=True)
+class Brief:
+    question: Question
+    standalone: str  # The question, with what it took from the thread filled in.
+    type: QuestionType
+    complexity: Complexity
+    hits: tuple[Hit, ...]  # Best first, at most five.
+    sides: tuple[str, ...] = ()  # For a comparison, one question about each side.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    passage: Passage
+    quote: str  # Occurs in the passage's document.
+
+
+@dataclass(frozen=True)
+class Line:
+    """A statement of a draft, with the evidence that backs it."""
+
+    text: str
+    evidence: tuple[Evidence, ...]
+    heading: str = ""
+    emphasis: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A writer's try. With no lines it found no answer, and `problem` says why."""
+
+    writer: str
+    lines: tuple[Line, ...] = ()
+    claim_support: float = 0.0  # The lowest among the lines that were kept.
+    relevance: float | None = None  # Set by a writer that judged it while choosing its evidence.
+    claims: tuple[Claim, ...] = ()  # Dropped ones too.
+    problem: str = ""  # In plain words, without draft text.
+    raw: str = ""  # What a model wrote, for the audit record.
+    notes: tuple[str, ...] = ()  # For the explanation.
+    notices: tuple[str, ...] = ()  # For the reply itself.
+    calls: tuple[ModelCall, ...] = ()
+
+
+class Writer(Protocol):
+    def write(self, brief: Brief) -> Draft: ...
+
+
+@dataclass(frozen=True)
+class Rewrites:
+    """A language model's view of a question. All empty when it could not be asked."""
+
+    standalone: str = ""
+    queries: tuple[str, ...] = ()
+    complexity: Complexity | None = None
+    calls: tuple[ModelCall, ...] = ()
+
+
+class Rewriter(Protocol):
+    def rewrite(self, question: Question, failure: str = "") -> Rewrites:
+        """`failure` says what an earlier attempt lacked. Never raises for a provider fault."""
+        ...
