@@ -1,0 +1,43 @@
+"""`citewell read`: shows the Markdown that Citewell gets from one file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from core.documents import Reading
+from core.errors import InputError, UnreadableError
+
+
+def register(app: typer.Typer) -> None:
+    @app.command()
+    def read(file: Annotated[Path, typer.Argument(help="The document to read.")]) -> None:
+        """Print the Markdown that Citewell gets from a file."""
+        try:
+            reading = _read(file)
+        except UnreadableError as error:
+            raise InputError(f"Could not read {file}. {error}") from error
+        typer.echo(_render(reading))
+
+
+def _read(file: Path) -> Reading:
+    from ingest_jobs.readers import limits, registry
+
+    try:
+        limits.check_size(file.stat().st_size, limits.MAX_FILE_BYTES)
+        data = file.read_bytes()
+    except OSError as error:
+        raise UnreadableError(f"{error.strerror}.") from error
+    reading = registry.read(data, file.suffix.lower())
+    if not reading.parts:
+        raise UnreadableError("It holds no text, or is marked as a draft.")
+    return reading
+
+
+def _render(reading: Reading) -> str:
+    """The title, date and locations are comments, since they are not part of the text."""
+    stated = {"title": reading.title, "date": reading.date}
+    blocks = [f"<!-- {name}: {value} -->" for name, value in stated.items() if value]
+    for part in reading.parts:
+        blocks += [f"<!-- {part.location} -->", part.markdown] if part.location else [part.markdown]
+    return "\n\n".join(blocks)

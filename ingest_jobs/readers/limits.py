@@ -1,0 +1,27 @@
+"""The limits on one file, each set well above what a team's documents reach."""
+
+from core.errors import UnreadableError
+
+MB = 1024 * 1024
+
+MAX_FILE_BYTES = 100 * MB
+MAX_TEXT_BYTES = 25 * MB  # Markdown, text, HTML and CSV, where every byte is content.
+MAX_UNPACKED_BYTES = 500 * MB
+MAX_PAGES = 3000
+MAX_CELLS = 5_000_000
+MAX_SECONDS = 120
+
+
+def check_size(size: int, limit: int, verb: str = "is") -> None:
+    if size > limit:
+        raise UnreadableError(
+            f"It {verb} {-(-size // MB):,} MB, over the limit of {limit // MB} MB. "
+            "Split it into smaller files."
+        )
+
+
+def check_count(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise UnreadableError(
+            f"It is over the limit of {limit:,} {unit}. Split it into smaller files."
+        )

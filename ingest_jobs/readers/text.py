@@ -1,0 +1,77 @@
+"""Turns bytes into text, and plain text into Markdown that means the same."""
+
+import re
+from itertools import zip_longest
+
+from core.documents import Part, Reading
+from core.errors import UnreadableError
+from ingest_jobs.readers import markup
+
+# Each further Latin code page makes a short Western file more likely to be misread ("£" as "Ł").
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+)
+_ITEM = re.compile(r"(?:[-*+•◦▪]|(\d{1,9}[.)]))\s+(?=\S)")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_NARROWEST_WRAP = 60
+
+
+def decode(data: bytes) -> str:
+    """The text of a file, with Unix line ends. Raises UnreadableError if it is not text."""
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, prefer_superset=True
+    )
+    try:
+        text = data.decode(found["encoding"] or "utf-8")
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise UnreadableError("It is not text in a known encoding. Save it again as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def read(data: bytes) -> Reading:
+    return Reading((Part(to_markdown(decode(data))),))
+
+
+def to_markdown(text: str) -> str:
+    """Underlined headings and typed lists become real ones; all else stays literal."""
+    stanzas = re.split(r"\n\s*\n", text.expandtabs(4))
+    return markup.join(_stanza([x for x in each.splitlines() if x.strip()]) for each in stanzas)
+
+
+def _stanza(lines: list[str]) -> str:
+    if len(lines) > 1 and _UNDERLINE.fullmatch(lines[1].strip()):
+        level = 1 if "=" in lines[1] else 2
+        return markup.join([markup.heading(level, lines[0]), _lines(lines[2:])])
+    return _lines(lines)
+
+
+def _lines(lines: list[str]) -> str:
+    width = max([_NARROWEST_WRAP, *(len(line.rstrip()) for line in lines)])
+    written = []
+    open_items: list[tuple[int, str]] = []  # Each one's indent as typed, and its content's margin.
+    for line, following in zip_longest(lines, lines[1:], fillvalue=""):
+        text, lead = line.strip(), ""
+        if item := _ITEM.match(text):
+            indent = len(line) - len(line.lstrip())
+            open_items = [entry for entry in open_items if entry[0] < indent]
+            lead = f"{open_items[-1][1] if open_items else ''}{item[1] or '-'} "
+            open_items.append((indent, " " * len(lead)))
+            text = text[item.end() :]
+        written.append(lead + markup.paragraph(text))
+        written.append(_line_end(line, following.strip(), width, in_list=bool(open_items)))
+    return "".join(written)
+
+
+def _line_end(line: str, following: str, width: int, *, in_list: bool) -> str:
+    if not following:
+        return ""
+    if _ITEM.match(following):
+        return "\n" if in_list else "\n\n"
+    # A line that had room for the next word was ended on purpose.
+    had_room = len(line.rstrip()) + len(following.split()[0]) < width * 0.85
+    return markup.HARD_BREAK if had_room and not following[0].islower() else "\n"
