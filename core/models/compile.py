@@ -1,0 +1,54 @@
+"""Compile one model to int8. Run as a process of its own, so that torch's memory leaves with it."""
+
+import json
+import logging
+import sys
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import cast
+
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from transformers.utils import logging as transformers_logging
+
+from core.models.network import Task
+from core.models.reference import Reference
+
+
+def compile_model(name: str, task: Task, folder: Path) -> None:
+    reference = Reference(name, task)
+    example = reference.tokenizer.encode("Is this an example?", "It traces the graph.")
+    exact = folder / "exact.onnx"
+    torch.onnx.export(
+        reference,
+        (torch.tensor([example.ids]), torch.tensor([example.type_ids])),
+        exact,
+        input_names=["ids", "types"],
+        dynamic_axes={"ids": {1: "length"}, "types": {1: "length"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    # Seven-bit weights cannot overflow on processors without VNNI, so all machines agree.
+    quantize_dynamic(
+        exact,
+        folder / "model.onnx",
+        op_types_to_quantize=["MatMul", "Gather"],
+        per_channel=True,
+        reduce_range=True,
+        weight_type=QuantType.QInt8,
+    )
+    exact.unlink()
+    reference.tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "card.json").write_text(json.dumps(asdict(reference.card)))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    transformers_logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    try:
+        compile_model(sys.argv[1], cast(Task, sys.argv[2]), Path(sys.argv[3]))
+    except Exception as error:  # The parent reads the cause from standard output.
+        print(str(error).partition("\n")[0])
+        sys.exit(1)

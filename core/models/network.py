@@ -1,0 +1,117 @@
+"""Load a model, compiling it on first use, and run texts through it."""
+
+import copy
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+from tokenizers import Encoding, Tokenizer
+
+from core.errors import OutageError
+
+Task = Literal["embed", "classify", "read"]
+Floats = NDArray[np.float32]
+Forward = Callable[[NDArray[np.int64], NDArray[np.int64]], Floats]
+
+_FORMAT = 1  # Raise it when compiled files change.
+
+
+@dataclass(frozen=True)
+class Card:
+    window: int  # In word pieces.
+    labels: Sequence[str]
+    size: int  # Of the output.
+
+
+class Network:
+    def __init__(self, card: Card, tokenizer: Tokenizer, forward: Forward) -> None:
+        self.card, self.forward = card, forward
+        self._counter, self._cutter = tokenizer, copy.deepcopy(tokenizer)
+        self._cutter.enable_truncation(card.window)
+
+    def count(self, text: str) -> int:
+        return len(self._counter.encode(text, add_special_tokens=False))
+
+    def encode(self, first: str, second: str | None = None) -> Encoding:
+        """Tokenize to fit the window. Of a pair, the longer text is cut first."""
+        return self._cutter.encode(first, second)
+
+    def run(self, encodings: Sequence[Encoding], pool: Executor) -> list[Floats]:
+        """Run texts singly, one to a core: no padding, and no result depends on its batch."""
+
+        def run_one(encoding: Encoding) -> Floats:
+            return self.forward(np.array([encoding.ids]), np.array([encoding.type_ids]))
+
+        return list(pool.map(run_one, encodings))
+
+
+def load(name: str, task: Task, device: str) -> Network:
+    if device != "cpu":
+        from core.models.reference import Reference
+
+        reference = Reference(name, task, device)
+        return Network(reference.card, reference.tokenizer, reference.run)
+
+    import onnxruntime
+
+    folder = _compiled(name, task)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # An arena keeps its peak for good.
+    options.enable_mem_pattern = False  # A pattern is kept for every length of text.
+    options.log_severity_level = 3
+    try:
+        session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+        card = Card(**json.loads((folder / "card.json").read_text()))
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception as error:  # Neither library has a base class for its failures.
+        raise OutageError(f"The compiled {name} is damaged. Delete {folder} and retry.") from error
+    wanted = [node.name for node in session.get_inputs()]
+
+    def forward(ids: NDArray[np.int64], types: NDArray[np.int64]) -> Floats:
+        given = {"ids": ids, "types": types}
+        output: Floats = session.run(None, {key: given[key] for key in wanted})[0]
+        return output
+
+    return Network(card, tokenizer, forward)
+
+
+def _compiled(name: str, task: Task) -> Path:
+    """The model's folder in the user's cache. It appears whole or not at all."""
+    label = str(Path(name).resolve()) if Path(name).is_dir() else name
+    folder = (
+        user_cache_path("citewell") / f"{re.sub(r'[^0-9A-Za-z.]+', '-', label)}-{task}{_FORMAT}"
+    )
+    if folder.exists():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        if not folder.exists():
+            print(f"Preparing {name}. This happens once.", file=sys.stderr)
+            draft = Path(scratch, "model")
+            draft.mkdir()
+            command = [sys.executable, "-P", "-m", "core.models.compile", name, task, str(draft)]
+            done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+            if done.returncode:
+                raise OutageError(
+                    f"Could not prepare the model {name}. Check its name, and that huggingface.co "
+                    f"can be reached on a first start. {done.stdout.strip()}"
+                )
+            draft.rename(folder)
+    return folder
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

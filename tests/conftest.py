@@ -1,0 +1,58 @@
+"""Fixtures that every package's tests share: the real models, and synced knowledge bases."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from bot.root import Citewell
+from core.models.local import Models
+from core.settings import Settings
+
+_OURS = ("CITEWELL_", "SLACK_", "OPENAI_", "DATABASE_URL")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment():
+    """A developer's own settings must not reach a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(_OURS) and not name.startswith("CITEWELL_TEST_"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def models():
+    return Models(Settings())
+
+
+def _synced(models, **settings):
+    app = Citewell(Settings(**settings))
+    app.models = models
+    app.syncer().run()
+    return app
+
+
+@pytest.fixture
+def make_citewell(models, tmp_path_factory):
+    """Give it {path: text} and any settings; get a Citewell that has synced those files."""
+    with ExitStack() as apps:
+
+        def make(files, **settings):
+            root = tmp_path_factory.mktemp("citewell")
+            (root / "docs").mkdir()
+            for name, content in files.items():
+                path = root / "docs" / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+            places = {"home": root / "home", "docs": root / "docs"}
+            return apps.enter_context(_synced(models, **places | settings))
+
+        yield make
+
+
+@pytest.fixture(scope="session")
+def sample(models, tmp_path_factory):
+    with _synced(models, home=tmp_path_factory.mktemp("sample")) as app:
+        yield app
