@@ -1,0 +1,28 @@
+"""The terminal's two streams. Text printed here never acts as markup or as an escape sequence."""
+
+import json
+import re
+from typing import Any
+
+from rich.console import Console
+
+# Control characters but for tab and newline, direction overrides, and unpaired surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+out = Console(markup=False, emoji=False, highlight=False)  # Results.
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)  # Progress and errors.
+
+
+def printable(text: str) -> str:
+    """Makes text from a user, a document or a model safe to print. Keeps its length."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def warn(message: str, style: str = "yellow") -> None:
+    """Prints one unwrapped line to stderr."""
+    err.print(printable(message), style=style, soft_wrap=True)
+
+
+def print_json(value: Any) -> None:
+    """Prints one line of ASCII JSON and flushes it, so that a pipe sees each result at once."""
+    print(json.dumps(value, default=str), flush=True)

@@ -1,0 +1,72 @@
+"""`citewell eval`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.ask import Json
+from bot.cli.console import err, out, print_json, warn
+from bot.cli.context import open_citewell
+from core.errors import InputError
+
+if TYPE_CHECKING:
+    from bot.evaluation.trial import Case, Trial
+    from bot.jsonl import Row
+    from bot.root import Citewell
+
+
+def register(app: typer.Typer) -> None:
+    app.command("eval")(evaluate)
+
+
+def evaluate(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help='JSON lines, each with "question" and "answers".'),
+    ],
+    json: Json = False,
+) -> None:
+    """Score your own questions against what is synced.
+
+    Shows the misses, each route and rung, and what other thresholds would give. The questions
+    stay out of the audit trail. A bad line is named and skipped, and the exit status is then 1.
+    """
+    from bot.evaluation.render import report
+    from bot.evaluation.summary import summarize
+    from bot.evaluation.trial import Case
+    from bot.jsonl import read_rows
+
+    rows = list(read_rows(file, Case))
+    for row in rows:
+        if row.error:
+            warn(row.error)
+    with open_citewell() as app:
+        trials = list(_trials(app, rows))
+    if not trials:
+        raise InputError(f"{file} holds no question that could be scored. See docs/eval.md.")
+    summary = summarize(trials, app.settings.threshold)
+    if json:
+        print_json(asdict(summary))
+    else:
+        out.print(report(summary))
+    if len(trials) < len(rows):
+        warn(f"Skipped {len(rows) - len(trials)} of {len(rows)} lines, named above.")
+        raise typer.Exit(1)
+
+
+def _trials(app: "Citewell", rows: Sequence["Row[Case]"]) -> Iterator["Trial"]:
+    from rich.progress import track
+
+    from bot.evaluation.summary import THRESHOLDS
+    from bot.evaluation.trial import run_trial
+
+    thresholds = sorted({*THRESHOLDS, app.settings.threshold})
+    for row in track(rows, "Asking", console=err, transient=True, disable=not err.is_terminal):
+        try:
+            if row.value:
+                yield run_trial(app.engine, app.source_names, row.id, row.value, thresholds)
+        except InputError as error:
+            warn(f"Line {row.line}: {error}")

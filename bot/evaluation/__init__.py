@@ -1,0 +1,1 @@
+"""Scoring a team's own questions against its own documents."""
