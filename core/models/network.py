@@ -25,7 +25,7 @@ Task = Literal["embed", "classify", "read"]
 Floats = NDArray[np.float32]
 Forward = Callable[[NDArray[np.int64], NDArray[np.int64]], Floats]
 
-_FORMAT = 1  # Raise it when compiled files change.
+_FORMAT = 2  # Raise it when compiled files change.
 
 
 @dataclass(frozen=True)
