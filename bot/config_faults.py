@@ -49,15 +49,11 @@ def refuse_mistyped_variables(environment: Mapping[str, str], from_file: Collect
             continue
         if "KUBERNETES_SERVICE_HOST" in environment and _SERVICE_LINK.search(name):
             continue
-        near_miss = variable in from_file and (
-            PREFIX + name in unset or difflib.get_close_matches(name, unset, cutoff=0.9)
-        )
-        if name.startswith(PREFIX) or near_miss:
+        near = _near_miss(name, unset) if variable in from_file else ""
+        if near or name.startswith(PREFIX):
             place = ENV_FILE if variable in from_file else "the environment"
-            meant = _closest(name.removeprefix(PREFIX), VARIABLES)
-            raise SettingsError(
-                f"{variable} in {place} is not a setting. {_suggest(VARIABLES.get(meant, ''))}"
-            )
+            meant = near or VARIABLES.get(_closest(name.removeprefix(PREFIX), VARIABLES), "")
+            raise SettingsError(f"{variable} in {place} is not a setting. {_suggest(meant)}")
 
 
 def refuse_secrets(toml: Mapping[str, Any]) -> None:
@@ -126,6 +122,13 @@ def _unknown_key(key: str, top_level: bool) -> str:
     if meant == key:
         return "not a key of this kind of table. Remove it."
     return f"not a setting. {_suggest(meant)}"
+
+
+def _near_miss(name: str, variables: list[str]) -> str:
+    """Strict, since `.env` may rightly hold other programs' variables."""
+    if PREFIX + name in variables:
+        return PREFIX + name
+    return next(iter(difflib.get_close_matches(name, variables, n=1, cutoff=0.9)), "")
 
 
 def _closest(key: str, known: Iterable[str]) -> str:
