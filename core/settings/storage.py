@@ -1,7 +1,34 @@
 """Settings of the database, the index and the sync."""
 
-from pydantic import BaseModel
+from pathlib import Path
+
+from pydantic import BaseModel, Field, SecretStr
+
+from core.cron import CronLine
 
 
 class StorageSettings(BaseModel):
-    pass
+    home: Path = Field(
+        Path(".citewell"), description="Holds the database and the index, for its owner alone."
+    )
+    database_url: SecretStr | None = Field(
+        None,
+        validation_alias="DATABASE_URL",
+        description="A `postgres://` address, in place of SQLite in the home folder.",
+    )
+    qdrant_url: str | None = Field(
+        None,
+        pattern=r"^https?://",
+        description="A Qdrant server or cluster, in place of the index in the home folder.",
+    )
+    qdrant_api_key: SecretStr | None = Field(None, description="The Qdrant server's API key.")
+    qdrant_collection: str = Field(
+        "citewell",
+        pattern=r"^[\w-]+$",
+        description="Starts the collection's name. Each database needs its own.",
+    )
+    qdrant_shards: int = Field(1, ge=1, description="Shards of a new Qdrant collection.")
+    qdrant_replication: int = Field(1, ge=1, description="Copies of each of those shards.")
+    sync_schedule: CronLine = Field(
+        "*/5 * * * *", description="When `serve` syncs, as a cron line in the machine's time zone."
+    )

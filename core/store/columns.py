@@ -1,0 +1,35 @@
+"""Column types that behave the same on SQLite and Postgres."""
+
+import datetime as dt
+
+from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
+
+
+def storable(text: str) -> str:
+    """Replace what a database refuses: NUL, and the surrogates of an undecodable file name."""
+    return text.replace("\0", "\ufffd").encode(errors="backslashreplace").decode()
+
+
+class SafeText(TypeDecorator[str]):
+    """Text from users or documents."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else storable(value)
+
+
+class UtcTime(TypeDecorator[dt.datetime]):
+    """A moment, stored in UTC and read back with its zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: dt.datetime | None, dialect: Dialect) -> dt.datetime | None:
+        return value and value.astimezone(dt.UTC).replace(tzinfo=None)
+
+    def process_result_value(
+        self, value: dt.datetime | None, dialect: Dialect
+    ) -> dt.datetime | None:
+        return value and value.replace(tzinfo=dt.UTC)
