@@ -36,7 +36,7 @@ class Embedder:
         """One unit row for each text. Background work yields the cores to questions."""
         network = self.network()
         pool = self.background_pool if background else self.pool
-        rows = network.run([network.encode(text) for text in texts], pool)
+        rows = network.run([(text,) for text in texts], pool)
         return np.array(rows, dtype=np.float32).reshape(len(texts), network.card.size)
 
 
@@ -58,7 +58,7 @@ class Classifier:
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """One row for each pair, one column for each label."""
-        rows = self.network.run([self.network.encode(*pair) for pair in pairs], self.pool)
+        rows = self.network.run(pairs, self.pool)
         return np.array(rows, dtype=np.float32).reshape(len(pairs), len(self.labels))
 
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:

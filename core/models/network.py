@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -23,9 +24,11 @@ from core.errors import OutageError
 
 Task = Literal["embed", "classify", "read"]
 Floats = NDArray[np.float32]
+Texts = tuple[str] | tuple[str, str]
 Forward = Callable[[NDArray[np.int64], NDArray[np.int64]], Floats]
 
 _FORMAT = 2  # Raise it when compiled files change.
+_REMEMBERED = 512
 
 
 @dataclass(frozen=True)
@@ -37,24 +40,28 @@ class Card:
 
 class Network:
     def __init__(self, card: Card, tokenizer: Tokenizer, forward: Forward) -> None:
-        self.card, self.forward = card, forward
+        self.card, self._forward = card, forward
         self._counter, self._cutter = tokenizer, copy.deepcopy(tokenizer)
         self._cutter.enable_truncation(card.window)
+        # A later rung of the cascade meets the same texts again, and pays only for new ones.
+        self._output = lru_cache(_REMEMBERED)(self._compute)
 
     def count(self, text: str) -> int:
         return len(self._counter.encode(text, add_special_tokens=False))
 
-    def encode(self, first: str, second: str | None = None) -> Encoding:
+    def encode(self, texts: Texts) -> Encoding:
         """Tokenize to fit the window. Of a pair, the longer text is cut first."""
-        return self._cutter.encode(first, second)
+        return self._cutter.encode(*texts)
 
-    def run(self, encodings: Sequence[Encoding], pool: Executor) -> list[Floats]:
-        """Run texts singly, one to a core: no padding, and no result depends on its batch."""
+    def run(self, inputs: Sequence[Texts], pool: Executor) -> list[Floats]:
+        """Run inputs singly, one to a core: no padding, and no result depends on its batch."""
+        longest_first = sorted(set(inputs), key=lambda texts: -len(texts[-1]))
+        outputs = dict(zip(longest_first, pool.map(self._output, longest_first), strict=True))
+        return [outputs[texts] for texts in inputs]
 
-        def run_one(encoding: Encoding) -> Floats:
-            return self.forward(np.array([encoding.ids]), np.array([encoding.type_ids]))
-
-        return list(pool.map(run_one, encodings))
+    def _compute(self, texts: Texts) -> Floats:
+        encoding = self.encode(texts)
+        return self._forward(np.array([encoding.ids]), np.array([encoding.type_ids]))
 
 
 def load(name: str, task: Task, device: str) -> Network:

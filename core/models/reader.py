@@ -51,8 +51,8 @@ class Reader:
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Spans]:
         """Read each (question, text) pair."""
-        encodings = [self.network.encode(*pair) for pair in pairs]
-        return list(map(_spans, encodings, self.network.run(encodings, self.pool)))
+        outputs = self.network.run(pairs, self.pool)
+        return list(map(_spans, map(self.network.encode, pairs), outputs))
 
 
 def _spans(encoding: Encoding, logits: Floats) -> Spans:

@@ -1,0 +1,1 @@
+"""Turning a message into the queries that search for its answer."""

@@ -1,0 +1,89 @@
+"""Make a follow-up stand alone, and leave a change of topic as it is."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from core.models.network import Floats
+from core.rewrite.tidy import ASKS, tidy
+from core.route import small_talk
+from core.types import Turn
+from core.words import WORD, content_words, is_function_word, stem, stems
+
+Embed = Callable[[Sequence[str]], Floats]
+
+_ELLIPSIS = re.compile(r"^(?:(?:and |but )?(?:what|how) about|and|same for)\s+(.+?)[?.!\s]*$", re.I)
+_POINTER = re.compile(
+    r"\b(?:it(?! (?:is |be )?(?:possible|true|necessary|ok|safe|worth|make sense)\b)|its|they|them"
+    r"|their|he|she|his|her|those|ones?(?=[?.]|$)|(?<=in )there|there(?=[?.]|$)|this|these"
+    r"|(?:(?<=is )|(?<=does )|(?<=did )|(?<=for )|(?<=do )|(?<=was )|(?<=will )|^)that|that(?=[?.]|$))\b",
+    re.IGNORECASE,
+)
+_TURNS = 4  # How far back a topic can come from.
+_TOPIC_WORDS = 8
+_SAME_ROLE = 0.3  # The cosine above which a new word replaces an old one, as Oslo does Lisbon.
+
+
+@dataclass(frozen=True)
+class Resolved:
+    own: str  # What this turn asks, with an ellipsis filled in.
+    topic: str = ""  # The thread's words that the turn doesn't repeat.
+    leans: bool = False  # Whether it means nothing without them.
+
+    @property
+    def standalone(self) -> str:
+        return f"{self.own} ({self.topic})" if self.leans and self.topic else self.own
+
+
+def resolve(message: str, history: Sequence[Turn], embed: Embed) -> Resolved:
+    earlier = [turn.text for turn in history if turn.role == "user" and not small_talk(turn.text)]
+    first, *rest = (tidy(text) for text in (*earlier[-_TURNS:], message))
+    resolved = Resolved(first)
+    for text in rest:
+        resolved = _follow(resolved, text, embed)
+    return resolved
+
+
+def _follow(before: Resolved, text: str, embed: Embed) -> Resolved:
+    ellipsis = _ELLIPSIS.match(text)
+    if ellipsis and not ASKS.match(ellipsis[1]) and len(content_words(ellipsis[1])) <= 4:
+        if filled := _substitute(before.own, ellipsis[1], embed):
+            return Resolved(filled, before.topic if before.leans else "", before.leans)
+    said = stems(text)
+    words = content_words(f"{before.topic if before.leans else ''} {before.own}")
+    topic = list(dict.fromkeys(word for word in words if stem(word) not in said))
+    pointer = _POINTER.search(text)
+    # A pronoun late in a message usually points inside it.
+    points_back = pointer is not None and len(content_words(text[: pointer.start()])) <= 3
+    leans = bool(ellipsis) or points_back or not content_words(text)
+    return Resolved(text, " ".join(topic[:_TOPIC_WORDS]), leans)
+
+
+def _substitute(question: str, fragment: str, embed: Embed) -> str | None:
+    """Put the fragment's new words in the place of those that played their role."""
+    known = stems(question)
+    new = " ".join(word for word in fragment.split() if _is_new(word, known))
+    kept = stems(fragment)
+    old = [
+        phrase
+        for phrase in re.finditer(r"(?<!^)\b[A-Z][\w-]*(?: [A-Z][\w-]*)+|\w(?:[\w.-]*\w)?", question)
+        if _is_new(phrase[0], kept)
+    ]
+    if not new or not old:
+        return None
+    vectors = embed([new, *(phrase[0] for phrase in old)])
+    lead = fragment.split()[0].lower()
+    likeness = [
+        float(vector @ vectors[0])
+        + 0.2 * (phrase[0][0].isupper() and new[0].isupper())
+        + 0.3 * (lead not in {"the", "a", "an"} and question[: phrase.start()].endswith(f" {lead} "))
+        for phrase, vector in zip(old, vectors[1:], strict=True)
+    ]
+    best = old[likeness.index(max(likeness))]
+    if max(likeness) < _SAME_ROLE:
+        return None
+    return question[: best.start()] + new + question[best.end() :]
+
+
+def _is_new(phrase: str, known: set[str]) -> bool:
+    return any(not is_function_word(w) and stem(w) not in known for w in WORD.findall(phrase))

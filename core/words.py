@@ -1,0 +1,54 @@
+"""English words as the cascade compares them: split, stemmed, and sorted from function words."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from py_rust_stemmers import SnowballStemmer
+
+WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_STEMMER = SnowballStemmer("english")
+
+FUNCTION_WORDS = frozenset(
+    """a about actually after again all also am an and another any anyone anything are as at be
+    because been before being between both but by can cannot could did do does doing done down each
+    either else even ever exactly for from get gets getting give go goes going got had has have
+    having he her here him his how hows i if im in into is it its just kind know let like many may
+    me mean might more much must my need needs no not now of off ok on one ones onto or other our
+    ours out over own please really s same shall she should so some someone something sort still
+    such t take tell than that the their them then there these they thing things this those to too
+    under up us use used using very via vs want wants was way we were what whats when where whether
+    which while who whom whose why will with would yes you your""".split()  # noqa: SIM905
+)
+
+
+def is_function_word(word: str) -> bool:
+    """Also true of contractions ("don't", "we're"), but not of capitals such as "US" or "IT"."""
+    bare = re.sub(r"(?:n['’]t|['’][a-z]+)$", "", word.lower())
+    shouted = len(word) > 1 and word.isupper()
+    return (bare in FUNCTION_WORDS or bare in {"ca", "wo"}) and not shouted
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in WORD.findall(text) if not is_function_word(word)]
+
+
+@lru_cache(20_000)
+def stem(word: str) -> str:
+    word = re.sub(r"['’]s$|(?<=[A-Z]{2})s$", "", word)
+    folded = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
+    return str(_STEMMER.stem_word(folded.lower()))
+
+
+def stems(text: str) -> set[str]:
+    """Every word's stem, and those of the parts of a name such as ChargeClass."""
+    words = set(WORD.findall(text))
+    parts = {part for word in words if not word[1:].islower() for part in _PARTS.findall(word)}
+    return {stem(word) for word in words | parts}
+
+
+def share_found(text: str, evidence: str) -> float:
+    """The share of a text's content words that occur in the evidence."""
+    wanted = {stem(word) for word in content_words(text)}
+    return len(wanted & stems(evidence)) / len(wanted) if wanted else 1.0
