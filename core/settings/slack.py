@@ -1,7 +1,81 @@
 """Settings of the Slack bot."""
 
-from pydantic import BaseModel
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator
+
+
+def _id_check(pattern: str, cure: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value := value.strip()):
+            raise ValueError(cure)
+        return value
+
+    return AfterValidator(check)
+
+
+_ChannelId = Annotated[
+    str,
+    _id_check("[CG][A-Z0-9]+", "use the channel's id, such as C0123ABCD, from its About tab"),
+]
+_UserId = Annotated[
+    str,
+    _id_check("[UW][A-Z0-9]+", "use the member id, such as U0123ABCD, from the person's profile"),
+]
+
+
+class ChannelConfig(BaseModel):
+    """One `[[channels]]` table of citewell.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    id: _ChannelId = Field(description="The Slack channel's id.")
+    sources: tuple[str, ...] | None = Field(
+        None, description="Answer here only from these sources. It never widens an audience."
+    )
+    unprompted: bool = Field(
+        False, description="Answer questions here without a mention, and never post a refusal."
+    )
 
 
 class SlackSettings(BaseModel):
-    pass
+    slack_bot_token: SecretStr | None = Field(
+        None, validation_alias="SLACK_BOT_TOKEN", description="The bot's token, `xoxb-…`."
+    )
+    slack_app_token: SecretStr | None = Field(
+        None,
+        validation_alias="SLACK_APP_TOKEN",
+        description="The app-level token, `xapp-…`. It turns Socket Mode on.",
+    )
+    slack_signing_secret: SecretStr | None = Field(
+        None,
+        validation_alias="SLACK_SIGNING_SECRET",
+        description="Verifies requests in HTTP mode, which runs when there is no app-level token.",
+    )
+    slack_api_url: str = Field(
+        "https://slack.com/api/",
+        validation_alias="SLACK_API_URL",
+        pattern="^https?://",
+        description="Where Slack's Web API is.",
+    )
+    port: int = Field(
+        3000, ge=1, le=65535, validation_alias="PORT", description="The port of HTTP mode."
+    )
+    admins: tuple[_UserId, ...] = Field(
+        (), description="Slack member ids that may run admin commands, beside workspace admins."
+    )
+    questions_per_minute: int = Field(
+        20, ge=1, description="How many questions one person may ask in Slack in any minute."
+    )
+    channels: tuple[ChannelConfig, ...] = Field(
+        (), description="The `[[channels]]` tables: how the bot behaves in each channel."
+    )
+
+    @field_validator("channels")
+    @classmethod
+    def _each_channel_once(cls, channels: tuple[ChannelConfig, ...]) -> tuple[ChannelConfig, ...]:
+        ids = [channel.id for channel in channels]
+        if repeated := [id for id in ids if ids.count(id) > 1]:
+            raise ValueError(f"{repeated[0]} has two tables; merge them")
+        return channels

@@ -1,0 +1,79 @@
+"""`citewell serve` and `citewell manifest`."""
+
+import json
+import logging
+import os
+import signal
+import threading
+from typing import Annotated
+
+import typer
+
+from bot.cli.console import warn
+from bot.cli.context import open_citewell
+from core.errors import InputError
+
+_STOP_LIMIT_S = 25  # Hosts send SIGKILL 30 s after SIGTERM.
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+    app.command()(manifest)
+
+
+def serve() -> None:
+    """Run the Slack bot and the sync schedule, until stopped."""
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    _start_logging()
+    with open_citewell() as app:
+        from bot.slack.service import running
+
+        with running(app):
+            stop.wait()
+            logging.getLogger(__name__).info("Stopping. Questions not yet begun stay queued.")
+            _exit_after(_STOP_LIMIT_S)
+
+
+def manifest(
+    url: Annotated[
+        str | None, typer.Option(help="For HTTP mode: the bot's public https:// address.")
+    ] = None,
+) -> None:
+    """Print the Slack app's manifest, and a link that creates the app from it."""
+    from bot.slack.manifest import creation_link, manifest
+
+    if url and not url.startswith("https://"):
+        raise InputError("Slack sends requests only to an https:// address. Give one to --url.")
+    app = manifest(url)
+    print(json.dumps(app, indent=2), flush=True)
+    connection = (
+        "Copy the Signing Secret, under Basic Information, to SLACK_SIGNING_SECRET."
+        if url
+        else "Under Basic Information, make an App-Level Token with the scope connections:write. "
+        "Copy it to SLACK_APP_TOKEN."
+    )
+    for line in (
+        "1. Open this link, choose your workspace and create the app:",
+        creation_link(app),
+        "2. Install it. Copy its Bot User OAuth Token to SLACK_BOT_TOKEN in .env.",
+        f"3. {connection}",
+        "4. Run `citewell serve`, then `/invite @Citewell` in a channel and mention it.",
+    ):
+        warn(line, style="none")
+
+
+def _start_logging() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    for ours in ("bot", "ingest_jobs", "core"):
+        logging.getLogger(ours).setLevel(logging.INFO)
+    for noisy in ("slack_bolt", "waitress"):  # Bolt's warnings quote what people wrote.
+        logging.getLogger(noisy).setLevel(logging.ERROR)
+
+
+def _exit_after(seconds: float) -> None:
+    """A download or a stuck call can't be interrupted, and leaving it loses nothing."""
+    timer = threading.Timer(seconds, os._exit, args=(0,))
+    timer.daemon = True
+    timer.start()

@@ -1,0 +1,1 @@
+"""Citewell in Slack."""

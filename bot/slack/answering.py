@@ -1,0 +1,105 @@
+"""Answers a question from Slack, and shares a private answer with its channel."""
+
+import re
+import time
+from dataclasses import replace
+
+from bot.root import Citewell
+from bot.slack import blocks, messages
+from bot.slack.audience import Audience, Scope
+from bot.slack.blocks import Reply, notice
+from bot.slack.courier import Response
+from bot.slack.history import History
+from bot.slack.listeners import SHARE_ACTION
+from bot.slack.render import render
+from core.errors import InputError
+from core.store.requests import Kind, Request, RequestLog
+from core.types import Answer, Outcome, Question, SmallTalk
+
+_FIRST_SYNC_WAIT_S = 30
+_POINTS_UP = re.compile(  # Nothing, "^", or the likes of "can you answer this?"
+    r"\W*(?:(?:please|c(?:an|ould) you|do you know|answer|help with|this|that|one|above)\b\W*)*",
+    re.IGNORECASE,
+)
+
+
+class Answering:
+    def __init__(
+        self, app: Citewell, audience: Audience, history: History, requests: RequestLog
+    ) -> None:
+        self._app = app
+        self._audience = audience
+        self._history = history
+        self._requests = requests
+        self._patient_until = time.monotonic() + _FIRST_SYNC_WAIT_S
+
+    def answer(self, request: Request) -> Response:
+        scope = self._audience.scope(request)
+        result = self._look_up(request, scope)
+        response = Response((), scope.ephemeral, scope.channel_kind)
+        if not isinstance(result, str):
+            response = replace(response, outcome_id=result.id)
+        if request.kind is Kind.OVERHEARD and not isinstance(result, Answer):
+            return response
+        reply = notice(result) if isinstance(result, str) else _reply(request, scope, result)
+        return replace(response, reply=reply)
+
+    def share(self, request: Request) -> Response:
+        """Posts a private answer in its channel, if that channel's sources give the same one."""
+        replies = self._requests.replies_with(request.text)
+        if any(reply.kind is Kind.SHARE and reply.reply_ts for reply in replies):
+            return Response(notice(messages.ALREADY_SHARED))
+        is_own = any((r.user_id, r.channel) == (request.user_id, request.channel) for r in replies)
+        private = self._app.answers.get(request.text) if is_own else None
+        scope = self._audience.scope(request)
+        public = isinstance(private, Answer) and self._again_within(private, scope.sources)
+        if not public:
+            return Response(notice(messages.NOT_SHAREABLE))
+        above = [
+            blocks.marked_section(messages.SHARED_BY.format(user=request.user_id)),
+            blocks.section(blocks.cut(public.question.text, 500)),
+        ]
+        return Response(render(public, above), False, scope.channel_kind, public.id)
+
+    def _again_within(self, answer: Answer, sources: frozenset[str]) -> Answer | None:
+        """An explanation tells of every source searched, so one too many means asking afresh."""
+        if answer.question.sources <= sources:
+            return answer
+        cited = {(citation.source, citation.document) for citation in answer.citations}
+        if not {source for source, _ in cited} <= sources:
+            return None
+        again = self._app.engine.ask(Question(answer.question.text, sources))
+        if isinstance(again, Answer) and cited & {(c.source, c.document) for c in again.citations}:
+            return again
+        return None
+
+    def _look_up(self, request: Request, scope: Scope) -> Outcome | str:
+        """The outcome, or what to say in its place."""
+        is_bare = request.kind is Kind.QUESTION and _POINTS_UP.fullmatch(request.text)
+        text = self._history.question_above(request) if is_bare else request.text
+        if not text or text.lower().strip("!?. ") == "help":
+            return messages.HELP
+        if not scope.sources:
+            return messages.NO_SOURCES
+        self._await_first_sync(scope.sources)
+        history = tuple(turn for turn in self._history.before(request, scope) if turn.text != text)
+        try:
+            result = self._app.engine.ask(Question(text, scope.sources, history))
+        except InputError as error:
+            return blocks.escape(str(error))
+        return blocks.escape(result.text) if isinstance(result, SmallTalk) else result
+
+    def _await_first_sync(self, sources: frozenset[str]) -> None:
+        """Just after a first start, a short wait is better than a needless refusal."""
+        while time.monotonic() < self._patient_until and self._app.library.syncing(sources):
+            time.sleep(0.25)
+
+
+def _reply(request: Request, scope: Scope, outcome: Outcome) -> Reply:
+    if request.kind is not Kind.ASK:
+        return render(outcome, below=[blocks.context(messages.ONLY_YOU)] * scope.ephemeral)
+    asked = blocks.context(f"You asked: {blocks.cut(request.text, 300)}")
+    can_share = isinstance(outcome, Answer) and not request.is_direct
+    return render(
+        outcome, [asked], [blocks.button(messages.SHARE, SHARE_ACTION, outcome.id)] * can_share
+    )

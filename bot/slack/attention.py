@@ -1,0 +1,101 @@
+"""Decides whether a message is meant for the bot, and turns Slack's markup into plain text."""
+
+import re
+from collections.abc import Collection
+
+from bot.slack.api import Payload
+from core.store.requests import Kind, Request, RequestLog
+
+_MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+_ADDRESSEE = re.compile(r"<(?:@|!subteam\^)(\w+)")
+_QUESTION_MARK = re.compile(r"\w\W{0,3}[?？؟](?![\w=])")
+_QUESTION_WORD = re.compile(
+    r"\W*(?:who|what|when|where|why|how|which|is|are|does|do|can|should|and)\b", re.IGNORECASE
+)
+_TO_PEOPLE = re.compile(r"\b(?:you|your|any(?:one|body)|some(?:one|body))\b|<!", re.IGNORECASE)
+
+
+def plain_text(markup: str, bot: str) -> str:
+    """What the person typed, without the bot's name."""
+    unnamed = re.sub(rf"[*_]?<@{bot}(?:\|[^<>]*)?>[*_]?[:,]? ?", "", markup)
+    text = _MARKUP.sub(_spelled, unnamed).replace("\0", "")
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
+
+
+def _spelled(found: re.Match[str]) -> str:
+    target, label = found.groups()
+    if target.startswith(("@", "#", "!")):
+        return f"{'#' * target.startswith('#')}{label}" if label else ""
+    return label or target.removeprefix("mailto:")
+
+
+def is_from_person(message: Payload) -> bool:
+    is_speech = message.get("subtype") in (None, "file_share", "thread_broadcast")
+    return (
+        is_speech and not message.get("bot_id") and message.get("user") not in (None, "USLACKBOT")
+    )
+
+
+def looks_like_question(text: str) -> bool:
+    return bool(_QUESTION_MARK.search(text) or _QUESTION_WORD.match(text))
+
+
+def conversation_of(channel: str, thread_ts: str) -> str:
+    """People follow up in a direct message without opening the thread, so it is one whole."""
+    return channel if channel.startswith("D") else f"{channel}:{thread_ts}"
+
+
+class Attention:
+    def __init__(self, bot: str, requests: RequestLog, unprompted: Collection[str]) -> None:
+        self._bot = bot
+        self._requests = requests
+        self._unprompted = unprompted
+
+    def request_for(self, event: Payload) -> Request | None:
+        """A mention's `app_mention` and `message` events give the same request."""
+        if not is_from_person(event) or "edited" in event:
+            return None
+        channel, thread_ts = event["channel"], event.get("thread_ts") or event["ts"]
+        text = plain_text(event.get("text") or "", self._bot)
+        if not (kind := self._kind(event, text, thread_ts)):
+            return None
+        return Request(
+            key=f"{channel}:{event['ts']}",
+            kind=kind,
+            user_id=event["user"],
+            channel=channel,
+            conversation=conversation_of(channel, thread_ts),
+            thread_ts=thread_ts,
+            message_ts=event["ts"],
+            text=text,
+        )
+
+    def _kind(self, event: Payload, text: str, thread_ts: str) -> Kind | None:
+        channel, named = event["channel"], _ADDRESSEE.findall(event.get("text") or "")
+        if event["type"] == "app_mention" or self._bot in named or channel.startswith("D"):
+            return Kind.QUESTION
+        if thread_ts == event["ts"]:
+            is_wanted = channel in self._unprompted and not named and looks_like_question(text)
+            return Kind.OVERHEARD if is_wanted else None
+        thread = self._requests.in_thread(conversation_of(channel, thread_ts), thread_ts)
+        if not any(map(_is_exchange, thread)):
+            return None
+        return Kind.ASIDE if named else _kind_in_thread(event, text, thread)
+
+
+def _is_exchange(request: Request) -> bool:
+    return request.kind is Kind.QUESTION or bool(request.sent and request.outcome_id)
+
+
+def _kind_in_thread(event: Payload, text: str, thread: list[Request]) -> Kind:
+    """Once people talk with each other in its thread, the bot waits for a mention."""
+    user = event["user"]
+    last = max(request.id for request in thread if _is_exchange(request))
+    since = [r for r in thread if r.id > last and r.kind is not Kind.SHORTCUT]
+    if not looks_like_question(text) or any(
+        r.user_id != user or r.kind is Kind.ASIDE for r in since
+    ):
+        return Kind.REMARK
+    has_asked = any(r.user_id == user and _is_exchange(r) for r in thread)
+    is_for_bot = has_asked and _QUESTION_MARK.search(text) and not _TO_PEOPLE.search(event["text"])
+    return Kind.QUESTION if is_for_bot else Kind.OVERHEARD

@@ -1,0 +1,116 @@
+"""Who is who in the workspace, and who is in each channel and group, as of minutes ago."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from cachetools import TTLCache, cached
+
+from bot.slack.api import FAILURES, Api, Payload, cause, every, is_refusal
+from core.errors import OutageError
+
+# Both leave time for a reply to go out within five minutes of the lookup.
+_MEMBERSHIP_TTL_S = 60
+_PEOPLE_TTL_S = 240
+_FEW = 8  # More people than this are looked up in users.list: users.info allows 100 a minute.
+_OUTSIDE = ("is_restricted", "is_ultra_restricted", "is_stranger", "deleted")
+
+_Lookup = TypeVar("_Lookup", bound=Callable[..., Any])
+
+
+class DirectoryError(OutageError):
+    """Slack could not say who is listening."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__(f"Slack could not say who is listening ({cause(error)}).")
+        self.will_last = is_refusal(error)
+
+
+@dataclass(frozen=True)
+class Person:
+    is_full_member: bool
+    is_admin: bool = False
+    is_active: bool = True
+
+
+@dataclass(frozen=True)
+class Channel:
+    is_private: bool
+    is_shared: bool  # With another organisation, or about to be.
+
+
+class Directory:
+    """Every lookup raises DirectoryError when Slack can't say, and never serves an old result."""
+
+    def __init__(self, api: Api, clock: Callable[[], float] = time.monotonic) -> None:
+        self._api = api
+        self._clock = clock
+        self._changes: dict[str, int] = {}
+        self.person = self._remembered(self._fetch_person, _PEOPLE_TTL_S)
+        self.group = self._remembered(self._fetch_group, _PEOPLE_TTL_S)
+        self._everyone = self._remembered(self._fetch_everyone, _PEOPLE_TTL_S)
+        self._channel = self._remembered(self._fetch_channel, _MEMBERSHIP_TTL_S)
+        self._members = self._remembered(self._fetch_members, _MEMBERSHIP_TTL_S)
+
+    def channel(self, id: str) -> Channel:
+        return self._channel(id, self._changes.get(id))
+
+    def members(self, channel: str) -> frozenset[str]:
+        return self._members(channel, self._changes.get(channel))
+
+    def forget(self, channel: str) -> None:
+        """Outdates what is known of a channel, a lookup that is under way included."""
+        self._changes[channel] = time.monotonic_ns()
+
+    def are_full_members(self, ids: frozenset[str]) -> bool:
+        listed = self._everyone() if len(ids) > _FEW else {}
+        people = (listed.get(id) or self.person(id) for id in ids - {self._api.user_id})
+        return all(person.is_full_member for person in people if person.is_active)
+
+    def _remembered(self, fetch: _Lookup, ttl_s: float) -> _Lookup:
+        @cached(TTLCache(100_000, ttl_s, self._clock), condition=threading.Condition())
+        @wraps(fetch)
+        def lookup(*arguments: Any) -> Any:
+            try:
+                return fetch(*arguments)
+            except FAILURES as error:
+                raise DirectoryError(error) from error
+
+        return cast(_Lookup, lookup)
+
+    def _fetch_person(self, id: str) -> Person:
+        try:
+            return self._person(self._api.reader.users_info(user=id)["user"])
+        except FAILURES as error:
+            if cause(error) in ("user_not_found", "user_not_visible"):
+                return Person(is_full_member=False)
+            raise
+
+    def _fetch_everyone(self) -> dict[str, Person]:
+        users = every("members", self._api.reader.users_list)
+        return {user["id"]: self._person(user) for user in users}
+
+    def _person(self, user: Payload) -> Person:
+        organisation = (user.get("enterprise_user") or {}).get("enterprise_id")
+        is_ours = user.get("team_id") == self._api.team_id or (
+            organisation is not None and organisation == self._api.enterprise_id
+        )
+        is_full_member = is_ours and not any(map(user.get, _OUTSIDE))
+        is_admin = is_full_member and bool(user.get("is_admin") or user.get("is_owner"))
+        return Person(is_full_member, is_admin, is_active=not user.get("deleted"))
+
+    def _fetch_channel(self, id: str, _change: int | None) -> Channel:
+        info = self._api.reader.conversations_info(channel=id)["channel"]
+        return Channel(
+            is_private=any(map(info.get, ("is_private", "is_mpim", "is_im"))),
+            is_shared=any(map(info.get, ("is_ext_shared", "is_pending_ext_shared"))),
+        )
+
+    def _fetch_members(self, id: str, _change: int | None) -> frozenset[str]:
+        return frozenset(every("members", self._api.reader.conversations_members, channel=id))
+
+    def _fetch_group(self, id: str) -> frozenset[str]:
+        return frozenset(self._api.reader.usergroups_users_list(usergroup=id)["users"])

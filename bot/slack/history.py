@@ -1,0 +1,67 @@
+"""What was said earlier in a conversation, as far as the reply's readers may see it."""
+
+import logging
+from collections.abc import Iterator
+
+from bot.report import plain_text as words_of
+from bot.slack.api import FAILURES, Api, cause, every
+from bot.slack.attention import is_from_person, looks_like_question, plain_text
+from bot.slack.audience import Scope
+from core.store.answers import AnswerLog
+from core.store.requests import Request, RequestLog
+from core.types import Turn
+
+log = logging.getLogger(__name__)
+
+_EXCHANGES = 4
+_DIRECT_MEMORY_S = 15 * 60  # How long a direct message outside any thread may follow the last.
+_TURN_CHARS = 1000
+
+
+class History:
+    def __init__(self, api: Api, requests: RequestLog, answers: AnswerLog) -> None:
+        self._api = api
+        self._requests = requests
+        self._answers = answers
+
+    def before(self, request: Request, scope: Scope) -> tuple[Turn, ...]:
+        """The last exchanges with the bot or, in a thread that it is new to, people's question."""
+        if request.is_in_thread:
+            earlier = self._requests.in_thread(request.conversation, request.thread_ts)
+        elif request.is_direct:
+            since = request.received_at - _DIRECT_MEMORY_S
+            earlier = self._requests.since(request.conversation, since)
+        else:
+            return ()
+        exchanges = [r for r in earlier if r.id < request.id and r.sent and r.outcome_id]
+        if exchanges or not request.is_in_thread:
+            return tuple(t for r in exchanges[-_EXCHANGES:] for t in self._turns(r, request, scope))
+        try:
+            asked = self.question_above(request)
+        except FAILURES as error:
+            log.warning("Could not read a thread in %s (%s).", request.channel, cause(error))
+            return ()
+        return (Turn("user", asked[:_TURN_CHARS]),) if asked else ()
+
+    def question_above(self, request: Request) -> str | None:
+        """The thread's latest question before this message, or else the last thing said."""
+        if not request.is_in_thread:
+            return None
+        read = self._api.reader.conversations_replies
+        said = [
+            plain_text(message.get("text") or "", self._api.user_id)
+            for message in every("messages", read, channel=request.channel, ts=request.thread_ts)
+            if is_from_person(message) and float(message["ts"]) < float(request.message_ts or 0)
+        ]
+        latest_first = [text for text in reversed(said) if text]
+        return next(iter([*filter(looks_like_question, latest_first), *latest_first]), None)
+
+    def _turns(self, earlier: Request, request: Request, scope: Scope) -> Iterator[Turn]:
+        if not (outcome := self._answers.get(earlier.outcome_id or "")):
+            return
+        yield Turn("user", outcome.question.text)
+        same_readers = not earlier.ephemeral or (
+            scope.ephemeral and earlier.user_id == request.user_id
+        )
+        if same_readers and outcome.question.sources <= scope.sources:
+            yield Turn("assistant", words_of(outcome)[:_TURN_CHARS])

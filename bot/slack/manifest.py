@@ -1,0 +1,71 @@
+"""The Slack app's manifest."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+EVENTS_PATH = "/slack/events"
+EXPLAIN_SHORTCUT = "explain_reply"
+
+SCOPES = (
+    "app_mentions:read",
+    "chat:write",
+    "commands",
+    "im:history",
+    "channels:history",
+    "groups:history",
+    "channels:read",
+    "groups:read",
+    "mpim:read",
+    "users:read",
+    "usergroups:read",
+)
+MEMBERSHIP_EVENTS = ("member_joined_channel", "member_left_channel", "channel_shared")
+_MESSAGE_EVENTS = ("app_mention", "message.im", "message.channels", "message.groups")
+_COMMANDS = (
+    ("/ask", "Ask the documents; only you see the answer", "who approves a new budget?"),
+    ("/explain", "Show how your last answer here was reached", "[id]"),
+    ("/citewell", "See what is synced, sync now, or get help", "status | sync | help"),
+)
+
+
+def manifest(public_url: str | None) -> dict[str, Any]:
+    """For Socket Mode, or for HTTP mode at `public_url`."""
+    url = public_url and public_url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
+    requests = {"request_url": url} if url else {}
+    commands = [
+        {"command": name, "description": text, "usage_hint": hint} | ({"url": url} if url else {})
+        for name, text, hint in _COMMANDS
+    ]
+    shortcut = {
+        "name": "Explain this reply",
+        "type": "message",
+        "callback_id": EXPLAIN_SHORTCUT,
+        "description": "Shows how Citewell reached it",
+    }
+    return {
+        "display_information": {
+            "name": "Citewell",
+            "description": "Answers from your team's documents, with evidence.",
+        },
+        "features": {
+            "bot_user": {"display_name": "Citewell", "always_online": True},
+            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "slash_commands": commands,
+            "shortcuts": [shortcut],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "socket_mode_enabled": not url,
+            "interactivity": {"is_enabled": True, **requests},
+            "event_subscriptions": {
+                "bot_events": [*_MESSAGE_EVENTS, *MEMBERSHIP_EVENTS],
+                **requests,
+            },
+        },
+    }
+
+
+def creation_link(app: dict[str, Any]) -> str:
+    encoded = quote(json.dumps(app, separators=(",", ":")), safe="")
+    return f"https://api.slack.com/apps?new_app=1&manifest_json={encoded}"

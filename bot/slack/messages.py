@@ -1,0 +1,55 @@
+"""The fixed sentences that Citewell says in Slack. They are mrkdwn."""
+
+HELP = (
+    "I answer questions from your team's documents and show the evidence. "
+    "When the documents don't say, I tell you so.\n"
+    "• Mention me with a question, or send me a direct message. "
+    "Follow-ups in the thread need no mention.\n"
+    "• Mention me alone under someone's question and I answer that one.\n"
+    "• `/ask your question` answers only to you.\n"
+    "• `/explain` shows how I reached your last answer here. "
+    "For any other reply, choose *Explain this reply* in its menu.\n"
+    "• `/citewell status` lists what you can search, and `/citewell sync` lets an admin "
+    "read the documents again now."
+)
+WORKING = "is reading the documents…"
+LOOKING = "Reading the documents…"
+ASK_USAGE = "Put the question after the command, as in `/ask who approves a new budget?`"
+
+FAILED = (
+    "Something went wrong on my side, so I couldn't look this up. That says nothing about the "
+    "documents. Please ask again in a few minutes; if it lasts, tell whoever runs Citewell."
+)
+AUDIENCE_UNKNOWN = (
+    "Slack couldn't tell me who can read this conversation, so I searched nothing. "
+    "Please ask again in a minute; if it lasts, tell whoever runs Citewell."
+)
+NO_SOURCES = (
+    "No documents are shared with this conversation, so I searched nothing. "
+    "Whoever runs Citewell can share some."
+)
+CANNOT_POST = (
+    "I couldn't post my reply in <#{channel}>. Add me to that channel, or ask me here instead."
+)
+TOO_FAST = (
+    "You have passed the limit of {limit} questions a minute, so I skipped this one. "
+    "Please ask it again in a minute."
+)
+ONLY_YOU = "Only you can see this, because this channel has guests or people from outside."
+
+NOTHING_TO_EXPLAIN = (
+    "I haven't answered you in this channel yet. Ask me something first, "
+    "or give the id from the foot of a reply: `/explain ID`."
+)
+NOT_EXPLAINABLE = "I have no such answer that you may see."
+
+SHARE = "Share with the channel"
+SHARED_BY = "Shared by <@{user}>, who asked:"
+ALREADY_SHARED = "That answer is already in the channel."
+NOT_SHAREABLE = (
+    "I can't share that answer: the documents that this channel may see don't give it. "
+    "Mention me in the channel to get an answer for everyone there."
+)
+
+ADMINS_ONLY = "Only a workspace admin, or someone listed in Citewell's `admins`, can do that."
+SYNC_STARTED = "I'm reading the documents again. `/citewell status` shows how it went."

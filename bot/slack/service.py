@@ -1,0 +1,107 @@
+"""Puts the bot together, starts it and stops it."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+
+from bot.root import Citewell
+from bot.slack import listeners, messages, transport
+from bot.slack.answering import Answering
+from bot.slack.api import Api, sign_in
+from bot.slack.attention import Attention
+from bot.slack.audience import Audience
+from bot.slack.blocks import notice
+from bot.slack.commands import Explaining, Syncing
+from bot.slack.courier import Courier, Response
+from bot.slack.directory import Directory
+from bot.slack.history import History
+from bot.slack.responder import Handler, Responder
+from bot.slack.workers import Workers
+from core.errors import CitewellError
+from core.store.queue import RequestQueue
+from core.store.requests import Kind, RequestLog
+from core.store.runs import SyncReport
+from ingest_jobs.schedule import Schedule
+
+log = logging.getLogger(__name__)
+
+_GRACE_S = 20
+
+
+@contextmanager
+def running(app: Citewell) -> Iterator[None]:
+    """Connects at once; the models load and the sources sync in the background."""
+    settings = app.settings
+    api = sign_in(settings)
+    directory, courier = Directory(api), Courier(api)
+    audience = Audience(directory, app.sources, settings)
+    syncer = app.syncer(background=True)
+    schedule = Schedule(syncer, on_sync=_log_sync)
+    handlers = _handlers(app, api, audience, Syncing(audience, syncer, schedule))
+    queue = RequestQueue(app.database, settings.questions_per_minute)
+    workers = Workers(queue, Responder(queue, courier, handlers).respond)
+    with ExitStack() as stack, _connection(app, api, workers, directory, courier):
+        warming = threading.Thread(target=_warm, args=(app,), name="warm", daemon=True)
+        warming.start()
+        stack.callback(warming.join)
+        schedule.start()
+        stack.callback(schedule.stop)
+        workers.start()
+        stack.callback(workers.stop, _GRACE_S)
+        yield
+
+
+def _handlers(app: Citewell, api: Api, audience: Audience, syncing: Syncing) -> dict[Kind, Handler]:
+    requests = RequestLog(app.database)
+    answering = Answering(app, audience, History(api, requests, app.answers), requests)
+    explaining = Explaining(audience, requests, app.answers)
+    too_fast = notice(messages.TOO_FAST.format(limit=app.settings.questions_per_minute))
+    return {
+        Kind.QUESTION: answering.answer,
+        Kind.OVERHEARD: answering.answer,
+        Kind.ASK: answering.answer,
+        Kind.SHARE: answering.share,
+        Kind.EXPLAIN: explaining.by_id_or_last,
+        Kind.SHORTCUT: explaining.by_message,
+        Kind.STATUS: syncing.status,
+        Kind.SYNC: syncing.sync,
+        Kind.TOO_FAST: lambda _: Response(too_fast),
+    }
+
+
+def _connection(
+    app: Citewell, api: Api, workers: Workers, directory: Directory, courier: Courier
+) -> AbstractContextManager[None]:
+    settings = app.settings
+    app_token = settings.slack_app_token
+    signing = None if app_token else settings.slack_signing_secret
+    bolt = listeners.build_app(api, signing.get_secret_value().strip() if signing else None)
+    unprompted = {channel.id for channel in settings.channels if channel.unprompted}
+    attention = Attention(api.user_id, RequestLog(app.database), unprompted)
+    listeners.listen_to_messages(bolt, attention, workers.submit, courier)
+    listeners.listen_to_commands(bolt, api.user_id, workers.submit)
+    listeners.listen_to_membership(bolt, directory)
+    if app_token:
+        return transport.socket_mode(bolt, app_token.get_secret_value().strip())
+    return transport.http_mode(bolt, settings.port)
+
+
+def _warm(app: Citewell) -> None:
+    try:
+        app.models.warm()
+        _ = app.engine, app.library
+    except CitewellError as error:
+        log.error("Cannot answer yet; each question will try again. %s", error)
+    else:
+        log.info("Ready to answer.")
+
+
+def _log_sync(report: SyncReport) -> None:
+    if report.error:
+        log.error("The sync of %s failed: %s", report.source, report.error)
+    elif report.added or report.changed or report.removed:
+        counts = (
+            len(each) for each in (report.added, report.changed, report.removed, report.unread)
+        )
+        log.info("Synced %s: %d added, %d changed, %d removed, %d unread.", report.source, *counts)

@@ -1,0 +1,62 @@
+"""The two ways that Slack reaches the bot: a socket that the bot opens, or signed requests."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from slack_bolt import App
+from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_bolt.adapter.wsgi import SlackRequestHandler
+from waitress import wasyncore
+from waitress.server import create_server
+
+from bot.slack.api import APP_TOKEN_CURE, checking
+from bot.slack.manifest import EVENTS_PATH
+from core.errors import SettingsError
+
+log = logging.getLogger(__name__)
+
+_MAX_REQUEST_BYTES = 2**20  # Slack's longest message is 40,000 characters.
+
+
+@contextmanager
+def socket_mode(app: App, app_token: str) -> Iterator[None]:
+    # A dead connection is noticed and replaced within one ping interval.
+    handler = SocketModeHandler(app, app_token, ping_interval=3)
+    try:
+        with checking("SLACK_APP_TOKEN", APP_TOKEN_CURE):
+            handler.client.connect()
+        log.info("Connected to Slack in Socket Mode.")
+        yield
+    finally:
+        handler.client.close()
+
+
+@contextmanager
+def http_mode(app: App, port: int) -> Iterator[None]:
+    sockets: dict[int, Any] = {}
+    try:
+        server: Any = create_server(
+            SlackRequestHandler(app, EVENTS_PATH),
+            map=sockets,
+            host="0.0.0.0",
+            port=port,
+            threads=8,
+            max_request_body_size=_MAX_REQUEST_BYTES,
+            ident="citewell",
+        )
+    except OSError as error:
+        raise SettingsError(
+            f"Cannot listen on port {port}: {error.strerror}. Set PORT to a free one."
+        ) from error
+    thread = threading.Thread(target=server.run, name="http", daemon=True)
+    thread.start()
+    log.info("Listening for Slack on port %d, at %s.", port, EVENTS_PATH)
+    try:
+        yield
+    finally:
+        server.task_dispatcher.shutdown(cancel_pending=False)
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
+        thread.join()

@@ -1,0 +1,120 @@
+"""The record of what people asked of the bot, and of where each reply went."""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from core.store.columns import SafeText
+from core.store.database import Database, metadata
+
+requests = sa.Table(
+    "requests",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("user_id", sa.Text, nullable=False),
+    sa.Column("channel", sa.Text, nullable=False),
+    sa.Column("conversation", sa.Text, nullable=False, index=True),
+    sa.Column("thread_ts", sa.Text),
+    sa.Column("message_ts", sa.Text),
+    sa.Column("text", SafeText, nullable=False),
+    sa.Column("response_url", sa.Text),
+    sa.Column("received_at", sa.Double, nullable=False),
+    sa.Column("turn_at", sa.Double, nullable=False),  # Its place in the fair order.
+    sa.Column("due_at", sa.Double, index=True),  # When it may be claimed; null once it is done.
+    sa.Column("lease", sa.Text),
+    sa.Column("crashes", sa.Integer, nullable=False),
+    sa.Column("sent", sa.Boolean, nullable=False),
+    sa.Column("ephemeral", sa.Boolean, nullable=False),
+    sa.Column("channel_kind", sa.Text),
+    sa.Column("outcome_id", sa.Text, index=True),
+    sa.Column("reply_ts", sa.Text, index=True),
+    sa.Index("ix_requests_user", "user_id", "received_at"),
+)
+
+
+class Kind(StrEnum):
+    QUESTION = "question"  # A mention, a direct message or a follow-up.
+    OVERHEARD = "overheard"  # Perhaps not meant for the bot, so it gets an answer or nothing.
+    ASK = "ask"
+    SHARE = "share"
+    EXPLAIN = "explain"
+    SHORTCUT = "shortcut"
+    STATUS = "status"
+    SYNC = "sync"
+    TOO_FAST = "too_fast"  # Past the person's rate.
+    REMARK = "remark"  # Someone spoke in the bot's thread. Only who is kept, not what.
+    ASIDE = "aside"  # A remark that mentions another person.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    key: str  # The same for every delivery of one message, command or click.
+    kind: Kind
+    user_id: str
+    channel: str
+    conversation: str  # The requests of one conversation are handled in order.
+    thread_ts: str | None = None
+    message_ts: str | None = None
+    text: str = ""  # Erased when done, like `response_url`: the outcome keeps the question.
+    response_url: str | None = None
+    id: int = 0
+    received_at: float = 0.0
+    lease: str | None = None
+    crashes: int = 0  # How often a process died while holding it.
+    sent: bool = False  # A reply has gone out, or may have.
+    ephemeral: bool = False  # That reply was shown to the asker alone.
+    channel_kind: str | None = None  # public, private or direct; None where nobody looked.
+    outcome_id: str | None = None
+    reply_ts: str | None = None
+
+    @property
+    def is_direct(self) -> bool:
+        return self.channel.startswith("D")
+
+    @property
+    def is_in_thread(self) -> bool:
+        return self.thread_ts not in (None, self.message_ts)
+
+
+def from_row(row: sa.Row[Any]) -> Request:
+    values = {field.name: row._mapping[field.name] for field in fields(Request)}
+    values["kind"] = Kind(values["kind"])
+    return Request(**values)
+
+
+class RequestLog:
+    """Looks requests up. Each list holds the latest 50 at most, oldest first."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def in_thread(self, conversation: str, thread_ts: str | None) -> list[Request]:
+        return self._find(
+            requests.c.conversation == conversation, requests.c.thread_ts == thread_ts
+        )
+
+    def since(self, conversation: str, time: float) -> list[Request]:
+        return self._find(requests.c.conversation == conversation, requests.c.received_at >= time)
+
+    def replies_with(self, outcome_id: str) -> list[Request]:
+        return self._replies(requests.c.outcome_id == outcome_id)
+
+    def replies_to(self, user_id: str, channel: str) -> list[Request]:
+        return self._replies(requests.c.user_id == user_id, requests.c.channel == channel)
+
+    def replies_at(self, channel: str, ts: str | None) -> list[Request]:
+        """Those whose reply, or whose question, is this message."""
+        message = sa.or_(requests.c.reply_ts == ts, requests.c.key == f"{channel}:{ts}")
+        return self._replies(requests.c.channel == channel, message)
+
+    def _replies(self, *conditions: sa.ColumnElement[bool]) -> list[Request]:
+        return self._find(requests.c.sent, requests.c.outcome_id.is_not(None), *conditions)
+
+    def _find(self, *conditions: sa.ColumnElement[bool]) -> list[Request]:
+        query = requests.select().where(*conditions).order_by(requests.c.id.desc()).limit(50)
+        with self._database.connect() as connection:
+            return [from_row(row) for row in connection.execute(query)][::-1]

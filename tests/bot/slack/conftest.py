@@ -1,0 +1,76 @@
+"""One workspace and one running bot for each transport, shared by the tests."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from tests.bot.slack.harness import serving, settle, write_files
+from tests.bot.slack.standin import Slack
+
+FILES = {
+    "open/travel.md": "# Travel policy\n\n## Lisbon\n\nThe hotel cap in Lisbon is 140 euros a "
+    "night.\n\n## Oslo\n\nThe hotel cap in Oslo is 210 euros a night.\n",
+    "open/bikes.md": "# Bikes\n\nThe bike shed is behind dock 6.\n",
+    "people/pay-bands.md": "# Zebrawood pay bands\n\nThe salary of a senior engineer is 91,000 "
+    "euros.\n\nThe salary of a junior engineer is 52,000 euros.\n",
+    "oncall/pager.md": "# Pager runbook\n\nThe pager for the database is carried by Team Heron."
+    "\n\nThe pager for the network is carried by Team Otter.\n",
+    "board/merger.md": "# Merger\n\nThe merger closes on 14 May.\n",
+}
+
+
+def populate(slack):
+    staff = [slack.add_user(id) for id in ("UANA", "UBEN", "UHR")]
+    slack.add_user("UADMIN", is_admin=True)
+    slack.add_user("ULISTED")
+    slack.add_user("UGUEST", is_restricted=True)
+    slack.add_user("UOUT", team_id="TOTHER")
+    for id in ("CGENERAL", "CHELP"):
+        slack.add_channel(id, staff)
+    slack.add_channel("CPEOPLE", ["UHR"], is_private=True)
+    slack.add_channel("CONCALL", ["UANA", "UBEN", "UGUEST"])
+    slack.add_channel("CGUESTS", [*staff, "UGUEST"])
+    slack.add_channel("CSHARED", [*staff, "UOUT"], is_ext_shared=True)
+    slack.groups["SBOARD"] = ["UHR"]
+
+
+@pytest.fixture(scope="package", params=["socket", "http"])
+def workspace(request, models, tmp_path_factory):
+    root = tmp_path_factory.mktemp("workspace")
+    write_files(root, FILES)
+    audiences = {
+        "open": {"base_url": "https://wiki.example.org/"},
+        "people": {"channels": ["CPEOPLE"]},
+        "oncall": {"channels": ["CONCALL"]},
+        "board": {"groups": ["SBOARD"]},
+    }
+    settings = {
+        "home": root / "home",
+        "sources": [
+            {"name": name, "kind": "folder", "path": root / name} | audience
+            for name, audience in audiences.items()
+        ],
+        "channels": [{"id": "CHELP", "unprompted": True}, {"id": "CPEOPLE", "sources": ["people"]}],
+        "admins": ["ULISTED"],
+    }
+    with Slack(request.param) as slack:
+        populate(slack)
+        with serving(slack, models, **settings) as app:
+            slack.settle = lambda: settle(slack, app.database)
+            yield SimpleNamespace(slack=slack, app=app, root=root)
+
+
+@pytest.fixture
+def slack(workspace):
+    slack = workspace.slack
+    slack.posts.clear()
+    yield slack
+    slack.settle()
+    slack.total_chars, slack.refused_types, slack.after_post = 10_000, set(), lambda post: None
+
+
+@pytest.fixture
+def script(workspace, monkeypatch):
+    """Puts a function of (the real `ask`, the question) in the engine's place."""
+    engine, ask = workspace.app.engine, workspace.app.engine.ask
+    return lambda play: monkeypatch.setattr(engine, "ask", lambda question: play(ask, question))

@@ -1,0 +1,103 @@
+"""Runs Citewell against the stand-in: in this process, or as the real `citewell serve`."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from bot.root import Citewell
+from bot.slack.service import running
+from core.settings import Settings
+from core.store.queue import RequestQueue
+
+CITEWELL = [sys.executable, "-c", "from bot.cli.main import main; main()"]
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def citewell_for(slack, models, **settings):
+    app = Citewell(Settings(**slack.environment, questions_per_minute=10_000, **settings))
+    app.models = models
+    return app
+
+
+@contextmanager
+def serving(slack, models, **settings):
+    with citewell_for(slack, models, **settings) as app:
+        app.syncer().run()
+        with running(app):
+            yield app
+
+
+def eventually(found, timeout_s=120):
+    deadline = time.monotonic() + timeout_s
+    while not (result := found()):
+        assert time.monotonic() < deadline, f"Still waiting after {timeout_s} s."
+        time.sleep(0.03)
+    return result
+
+
+def settle(slack, database):
+    """Waits until the bot has done all that it will do."""
+    slack.wait_acknowledged()
+    eventually(lambda: not RequestQueue(database, 1).unfinished())
+
+
+class Serve:
+    """A `citewell serve` process in `folder`, logging to serve.log there."""
+
+    def __init__(self, slack, folder, **variables):
+        self._slack, self._folder = slack, folder
+        self._environment = os.environ | slack.environment | variables
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.kill()
+
+    @property
+    def log(self):
+        return (self._folder / "serve.log").read_text()
+
+    def start(self):
+        with (self._folder / "serve.log").open("a") as log:
+            self.process = subprocess.Popen(
+                [*CITEWELL, "serve"], cwd=self._folder, env=self._environment, stderr=log
+            )
+        eventually(lambda: self.process.poll() is not None or self._is_reachable())
+        assert self.process.poll() is None, self.log
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        eventually(lambda: not self._slack.sockets)
+
+    def terminate(self):
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def run(self, *arguments):
+        """Another command, with the same settings."""
+        return subprocess.run(
+            [*CITEWELL, *arguments],
+            cwd=self._folder,
+            env=self._environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+    def _is_reachable(self):
+        if self._slack.transport == "socket":
+            return self._slack.sockets
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self._slack.port)) == 0

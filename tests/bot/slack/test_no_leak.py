@@ -1,0 +1,104 @@
+"""Over random workspaces and entry points, a document's words reach only its audience."""
+
+import json
+import random
+import re
+
+import pytest
+
+from tests.bot.slack.harness import serving, settle, write_files
+from tests.bot.slack.standin import MENTION, Slack
+
+TOPICS = {"vault": "Quillon", "garage": "Marzipan", "archive": "Tamarind", "studio": "Obsidian"}
+TITLES = {"vault": "Fennec", "garage": "Lorikeet", "archive": "Pangolin", "studio": "Narwhal"}
+KINDS = [{}, {}, {}, {"is_admin": True}, {"is_restricted": True}, {"team_id": "TOTHER"}]
+CHANNELS, GROUPS = ["C1", "C2", "C3", "C4"], ["S1", "S2"]
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("no-leak")
+    text = "# {}\n\nThe door code of the {} is {}.\n"
+    write_files(root, {f"{t}/{TITLES[t]}.md": text.format(TITLES[t], t, TOPICS[t]) for t in TOPICS})
+    return root
+
+
+def some(dice, items, chance):
+    return [item for item in items if dice.random() < chance]
+
+
+def build_workspace(dice, slack):
+    people = [slack.add_user(f"U{n}", **dice.choice(KINDS)) for n in range(6)]
+    for id in CHANNELS:
+        members = some(dice, people, 0.35) or people[:1]
+        is_shared = any(slack.users[user]["team_id"] == "TOTHER" for user in members)
+        slack.add_channel(id, members, is_private=dice.random() < 0.5, is_ext_shared=is_shared)
+    slack.groups = {id: some(dice, people, 0.4) for id in GROUPS}
+    return {
+        t: {"channels": some(dice, CHANNELS, 0.25), "groups": some(dice, GROUPS, 0.2)}
+        for t in TOPICS
+    }
+
+
+def may_read(slack, post, audience):
+    """The audience table, stated from the reader's side."""
+
+    def is_full(user):
+        return slack.users[user]["team_id"] == "T1" and not slack.users[user].get("is_restricted")
+
+    is_open = not (audience["channels"] or audience["groups"])
+    if reader := post.only_for or (post.channel.startswith("D") and post.channel[1:]):
+        in_group = any(reader in slack.groups[id] for id in audience["groups"])
+        in_channel = any(reader in slack.channels[id]["members"] for id in audience["channels"])
+        return in_channel or (is_full(reader) and (is_open or in_group))
+    readers = slack.channels[post.channel]["members"]
+    return post.channel in audience["channels"] or (is_open and all(map(is_full, readers)))
+
+
+def act(dice, slack):
+    channel = dice.choice(CHANNELS)
+    user = dice.choice(slack.channels[channel]["members"][1:])
+    question = f"What is the door code of the {dice.choice(list(TOPICS))}?"
+    near_miss = f"Who painted the door of the {dice.choice(list(TOPICS))}?"
+    here = [post for post in slack.posts if post.channel == channel and post.ts]
+    buttons = [post for post in slack.posts if post.find("button")]
+    ids = re.findall(r"/explain \w+", "\n".join(post.shown for post in slack.posts))
+    actions = [
+        lambda: slack.say(user, channel, f"{MENTION} {dice.choice([question, near_miss])}"),
+        lambda: slack.say(user, channel, question),
+        lambda: slack.say(user, f"D{user}", dice.choice([question, near_miss])),
+        lambda: slack.command(user, channel, f"/ask {question}"),
+        lambda: slack.command(user, channel, dice.choice(["/explain", "/citewell status"])),
+    ]
+    if here:
+        post = dice.choice(here)
+        follow_up = f"{MENTION} And the {dice.choice(list(TOPICS))}?"
+        actions.append(lambda: slack.say(user, channel, follow_up, post.thread or post.ts))
+        actions.append(lambda: slack.shortcut(user, post, "explain_reply"))
+    if buttons:
+        actions.append(lambda: slack.click(buttons[-1].only_for, buttons[-1]))
+    if ids:
+        actions.append(lambda: slack.command(user, channel, dice.choice(ids)))
+    dice.choice(actions)()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_marker_word_or_title_reaches_no_one_outside_its_audience(seed, root, models):
+    dice = random.Random(seed)
+    with Slack("http") as slack:
+        audiences = build_workspace(dice, slack)
+        sources = [{"name": t, "kind": "folder", "path": root / t} | audiences[t] for t in TOPICS]
+        channels = [{"id": "C1", "unprompted": True}, {"id": "C2", "sources": ["vault", "studio"]}]
+        home = root / f"home-{seed}"
+        with serving(slack, models, home=home, sources=sources, channels=channels) as app:
+            for _ in range(30):
+                act(dice, slack)
+                settle(slack, app.database)
+        seen = [
+            (post, topic)
+            for post in slack.posts
+            for topic in TOPICS
+            if re.search(f"{TOPICS[topic]}|{TITLES[topic]}", json.dumps(post.payload), re.I)
+        ]
+        assert seen, "nothing was answered, so nothing was tested"
+        assert [(p, topic) for p, topic in seen if not may_read(slack, p, audiences[topic])] == []
