@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from core.store.database import Database
 
-POSTGRES = "CITEWELL_TEST_POSTGRES_URL"
+POSTGRES = "TEST_POSTGRES_URL"
 _SERVER = os.environ.get(POSTGRES)
 
 

@@ -53,6 +53,11 @@ class Database:
         self._engine = _sqlite_engine(self._url) if self.is_sqlite else _postgres_engine(self._url)
         self._migrate()
 
+    @property
+    def secret_url(self) -> str:
+        """The address with its password, for a child process. Never to be logged."""
+        return self._url.render_as_string(hide_password=False)
+
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
         """A connection to read with. It never waits for a writer."""

@@ -45,6 +45,7 @@ documents = sa.Table(
     sa.Column("fingerprint", sa.Text),
     sa.Column("stated_date", sa.Date),
     sa.Column("problem", SafeText),
+    sa.Column("warning", SafeText),
 )
 
 chunks = sa.Table(

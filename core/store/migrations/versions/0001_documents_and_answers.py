@@ -42,6 +42,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text),
         sa.Column("stated_date", sa.Date),
         sa.Column("problem", sa.Text),
+        sa.Column("warning", sa.Text),
     )
     op.create_table(
         "chunks",

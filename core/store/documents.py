@@ -1,0 +1,150 @@
+"""Writing a source's documents. Each is replaced or removed in one transaction."""
+
+import datetime as dt
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import sqlalchemy as sa
+
+from core.documents import Chunk
+from core.index.keywords import pack_keywords
+from core.store.batches import batches
+from core.store.changes import changing, log_change
+from core.store.columns import storable
+from core.store.database import Database
+from core.store.passages import LAST_POSITION, chunk_id
+from core.store.runs import Run
+from core.store.tables import chunks, documents
+from core.store.terms import recount
+
+_Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Document:
+    """What the listing last said of a document, and what came of reading it."""
+
+    path: str
+    version: str
+    url: str | None
+    date: dt.date | None
+    title: str | None
+    ref: str
+    memo: str
+    recipe: str = ""  # The readers and chunker of the last attempt; empty if the fetch failed.
+    fingerprint: str | None = None  # Of what the stored chunks were made from; None if never read.
+    stated_date: dt.date | None = None
+    problem: str | None = None  # Why the last attempt failed.
+    warning: str | None = None  # What the stored chunks lack, such as scanned pages.
+    id: int | None = None
+
+
+@dataclass(frozen=True)
+class Update:
+    document: Document
+    chunks: Sequence[Chunk] | None = None  # None keeps the stored ones.
+
+
+@dataclass
+class _Edit:
+    """The chunk rows that one transaction takes out and puts in."""
+
+    removed: list[_Row] = field(default_factory=list)
+    added: list[_Row] = field(default_factory=list)
+
+
+class DocumentStore:
+    def __init__(self, database: Database, run: Run) -> None:
+        self._database = database
+        self._run = run
+
+    def known(self) -> dict[str, Document]:
+        columns = (documents.c[column.name] for column in fields(Document))
+        query = sa.select(*columns).where(documents.c.source == self._run.source)
+        with self._database.connect() as connection:
+            return {row.path: Document(*row) for row in connection.execute(query)}
+
+    def write(self, updates: Sequence[Update]) -> set[str]:
+        """Store them all at once. Return the paths whose chunks now differ."""
+        prepared = [
+            [_chunk_row(update.document.path, chunk) for chunk in update.chunks or ()]
+            for update in updates
+        ]
+        differing = set()
+        with self._editing() as (connection, edit):
+            for update, rows in zip(updates, prepared, strict=True):
+                id = self._save(connection, update.document)
+                if update.chunks is not None and _replace_chunks(connection, id, rows, edit):
+                    differing.add(update.document.path)
+        return differing
+
+    def remove(self, gone: Sequence[Document]) -> None:
+        for batch in batches([document.id for document in gone], 100):
+            with self._editing() as (connection, edit):
+                theirs = chunks.c.document_id.in_(batch)
+                rows = connection.execute(sa.select(chunks.c.id, chunks.c.keywords).where(theirs))
+                edit.removed += [row._asdict() for row in rows]
+                connection.execute(chunks.delete().where(theirs))
+                connection.execute(documents.delete().where(documents.c.id.in_(batch)))
+
+    def _save(self, connection: sa.Connection, document: Document) -> int:
+        values = {**vars(document), "source": self._run.source}
+        del values["id"]
+        if document.id is None:
+            return int(
+                connection.scalars(documents.insert().returning(documents.c.id), values).one()
+            )
+        connection.execute(documents.update().where(documents.c.id == document.id), values)
+        return document.id
+
+    @contextmanager
+    def _editing(self) -> Iterator[tuple[sa.Connection, _Edit]]:
+        """A transaction that keeps the keyword counts and the change log true to its edit."""
+        edit = _Edit()
+        with changing(self._database) as connection:
+            yield connection, edit
+            self._run.confirm(connection, needs_embedding=bool(edit.added))
+            recount(
+                self._database,
+                connection,
+                self._run.source,
+                added=[row["keywords"] for row in edit.added],
+                removed=[row["keywords"] for row in edit.removed],
+            )
+            log_change(connection, list({row["id"] for row in edit.added + edit.removed}))
+
+
+def _chunk_row(path: str, chunk: Chunk) -> _Row:
+    searchable = storable(chunk.searchable)
+    return {
+        "digest": hashlib.sha256(searchable.encode()).digest()[:16],
+        "title": storable(chunk.title),
+        "headings": [storable(heading) for heading in chunk.headings],
+        "text": storable(chunk.text),
+        "lead": storable(chunk.lead),
+        "location": chunk.location and storable(chunk.location),
+        "page": chunk.page,
+        "keywords": pack_keywords(path, searchable),
+    }
+
+
+def _replace_chunks(connection: sa.Connection, id: int, rows: list[_Row], edit: _Edit) -> bool:
+    """Touch only the rows that differ, and return whether there were any."""
+    theirs = chunks.c.id.between(chunk_id(id, 0), chunk_id(id, LAST_POSITION))
+    old = {row.id: row._asdict() for row in connection.execute(chunks.select().where(theirs))}
+    new = {
+        chunk_id(id, position): {**row, "id": chunk_id(id, position), "document_id": id}
+        for position, row in enumerate(rows)
+    }
+    removed = [row for key, row in old.items() if new.get(key) != row]
+    added = [row for key, row in new.items() if old.get(key) != row]
+    for batch in batches([row["id"] for row in removed], 1000):
+        connection.execute(chunks.delete().where(chunks.c.id.in_(batch)))
+    if added:
+        connection.execute(chunks.insert(), added)
+    edit.removed += removed
+    edit.added += added
+    return bool(removed or added)
