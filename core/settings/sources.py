@@ -19,6 +19,8 @@ from pydantic import (
     model_validator,
 )
 
+from core.cron import CronLine
+
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _NO_SECRETS = "must hold no password or token; secrets come from the environment"
 
@@ -39,6 +41,21 @@ def _api_address(text: str) -> str:
     return text.rstrip("/")
 
 
+def _pattern(text: str) -> str:
+    """People also write `./drafts` and, on Windows, `drafts\\old`."""
+    from pathspec import GitIgnoreSpec
+
+    pattern = re.sub(r"^\./", "/", text.replace("\\", "/"))
+    pattern = re.sub(r"^#", "[#]", pattern)  # It would start a comment.
+    try:
+        compiled = GitIgnoreSpec.from_lines([pattern]).patterns
+    except (ValueError, re.error):
+        compiled = []
+    if not any(each.include is not None for each in compiled):
+        raise ValueError("is not a pattern such as drafts/ or *.pdf")
+    return pattern
+
+
 def _id(pattern: str, complaint: str) -> AfterValidator:
     """Checks an id, and picks it out of its surroundings where the pattern allows any."""
 
@@ -52,8 +69,9 @@ def _id(pattern: str, complaint: str) -> AfterValidator:
 
 _ONE_OR_MANY = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 _WebAddress = Annotated[str, AfterValidator(_web_address)]
-_ApiAddress = Annotated[str, AfterValidator(_api_address)]
+ApiAddress = Annotated[str, AfterValidator(_api_address)]
 _Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], _ONE_OR_MANY]
+_Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], _ONE_OR_MANY]
 _Channel = Annotated[
     str, _id(r"(?P<id>[CGD][A-Z0-9_]+)", "must be a channel's id, such as C0123ABCD, not its name")
 ]
@@ -91,9 +109,9 @@ class _Source(BaseModel):
         (), description="Slack user group ids that may see it."
     )
     open: bool | None = Field(None, description="`true` lets every full member see it.")
-    schedule: str | None = Field(None, description="A cron line, in place of the shared one.")
-    include: _Texts = Field((), description="If given, only paths that match are read.")
-    exclude: _Texts = Field((), description="Paths that match are left out.")
+    schedule: CronLine | None = Field(None, description="A cron line, in place of the shared one.")
+    include: _Patterns = Field((), description="If given, only paths that match are read.")
+    exclude: _Patterns = Field((), description="Paths that match are left out.")
 
     @property
     def is_open(self) -> bool:
@@ -172,14 +190,13 @@ class GitConfig(_Source):
 
 class WebsiteConfig(_Source):
     kind: Literal["website"] = "website"
-    url: _WebAddress = Field(description="The first page. Only pages in or under it are read.")
-    sitemap: _WebAddress | None = Field(None, description="Read its pages, and follow no links.")
+    url: _WebAddress = Field(description="A first page or a sitemap. What is under it is read.")
     max_pages: int = Field(2000, ge=1, le=50_000, description="A larger site is refused.")
 
 
 class ConfluenceConfig(_GuardedSource):
     kind: Literal["confluence"] = "confluence"
-    url: _ApiAddress = Field(description="The site, such as https://example.atlassian.net.")
+    url: ApiAddress = Field(description="The site, such as https://example.atlassian.net.")
     email: str = Field(description="The account that owns CITEWELL_CONFLUENCE_TOKEN.")
     spaces: _Texts = Field(min_length=1, description="The keys of the spaces to read.")
 
@@ -228,10 +245,10 @@ class SourceSettings(BaseModel):
     drive_key: SecretStr | None = Field(
         None, description="A Google service account's JSON key: its text, or the path to its file."
     )
-    notion_api_url: _ApiAddress = Field(
+    notion_api_url: ApiAddress = Field(
         "https://api.notion.com/v1", description="Where Notion's API is reached."
     )
-    drive_api_url: _ApiAddress = Field(
+    drive_api_url: ApiAddress = Field(
         "https://www.googleapis.com/drive/v3", description="Where Drive's API is reached."
     )
 

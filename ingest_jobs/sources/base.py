@@ -37,4 +37,11 @@ class Source(Protocol):
         """Raises UnreadableError for a fault of this document, SourceError for an outage."""
         ...
 
+    def withdrew(self, entry: Entry) -> bool:
+        """After a complete listing that lacks the entry: whether that was on purpose.
+
+        What is excluded, restricted or archived must leave even if nothing else is listed.
+        """
+        ...
+
     def close(self) -> None: ...

@@ -9,8 +9,9 @@ from urllib.parse import quote, unquote_to_bytes
 
 from core.errors import SourceError, UnreadableError
 from core.settings.sources import FolderConfig
+from ingest_jobs.readers import limits
 from ingest_jobs.sources.base import Content, Entry
-from ingest_jobs.sources.selection import Selection, check_size, is_hidden, suffix_of
+from ingest_jobs.sources.selection import Selection, is_hidden, suffix_of
 
 
 class FolderSource:
@@ -45,14 +46,17 @@ class FolderSource:
     def fetch(self, entry: Entry) -> Content:
         file = self._root / os.fsdecode(unquote_to_bytes(entry.ref))
         try:
-            check_size(file.stat().st_size)
+            limits.check_size(file.stat().st_size, limits.MAX_FILE_BYTES)
             return Content(file.read_bytes(), suffix_of(entry.path))
         except OSError as error:
             if not self._root.is_dir():
                 raise SourceError(f"The folder {str(self._root)!r} vanished.") from error
             raise UnreadableError(
-                f"it could not be opened: {error.strerror}. Check that Citewell may read it."
+                f"It could not be opened: {error.strerror}. Check that Citewell may read it."
             ) from error
+
+    def withdrew(self, entry: Entry) -> bool:
+        return not self._selection.wants(entry.path)
 
     def close(self) -> None:
         """Nothing is held open."""

@@ -1,12 +1,37 @@
 """Opens the source that a `[[sources]]` table describes."""
 
 from core.settings import Settings
-from core.settings.sources import FolderConfig, SourceConfig
+from core.settings.sources import SourceConfig
 from ingest_jobs.sources.base import Source
-from ingest_jobs.sources.folder import FolderSource
 
 
 def open_source(config: SourceConfig, settings: Settings) -> Source:
-    """Makes no connection yet. Raises SourceError if a secret that the source needs is unset."""
-    assert isinstance(config, FolderConfig)
-    return FolderSource(config)
+    """For one sync. Raises SourceError if a secret that the source needs is missing.
+
+    Each kind is imported on demand, so that a folder's sync loads no HTTP client.
+    """
+    match config.kind:
+        case "folder":
+            from ingest_jobs.sources.folder import FolderSource
+
+            return FolderSource(config)
+        case "git":
+            from ingest_jobs.sources.git import GitSource
+
+            return GitSource(config, settings.home / "git", settings.git_credentials)
+        case "website":
+            from ingest_jobs.sources.website import WebsiteSource
+
+            return WebsiteSource(config)
+        case "confluence":
+            from ingest_jobs.sources.confluence import ConfluenceSource
+
+            return ConfluenceSource(config, settings.confluence_token)
+        case "notion":
+            from ingest_jobs.sources.notion import NotionSource
+
+            return NotionSource(config, settings.notion_api_url, settings.notion_token)
+        case "drive":
+            from ingest_jobs.sources.drive import DriveSource
+
+            return DriveSource(config, settings.drive_api_url, settings.drive_key)

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from pathspec import GitIgnoreSpec
 
-from core.errors import SourceError, UnreadableError
-from ingest_jobs.readers.registry import MAX_FILE_BYTES, SUFFIXES
+from ingest_jobs.readers.registry import SUFFIXES
 
 # Hidden names, and the lock files of Office. Other editors hide theirs or change the suffix.
 _HIDDEN_PREFIXES = (".", "~$")
@@ -18,8 +17,8 @@ class Selection:
     """Include and exclude patterns, written as in .gitignore but blind to letter case."""
 
     def __init__(self, include: Iterable[str], exclude: Iterable[str]) -> None:
-        self._include = _compile(include)
-        self._exclude = _compile(exclude)
+        self._include = GitIgnoreSpec.from_lines(map(_fold, include))
+        self._exclude = GitIgnoreSpec.from_lines(map(_fold, exclude))
         self._has_exceptions = any(pattern.include is False for pattern in self._exclude.patterns)
 
     def excludes(self, path: str) -> bool:
@@ -46,22 +45,6 @@ def is_hidden(path: str) -> bool:
 def suffix_of(path: str) -> str:
     _, dot, ending = path.rpartition("/")[2].rpartition(".")
     return dot + ending.lower() if dot else ""
-
-
-def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
-    if size > limit:
-        raise UnreadableError(
-            f"it is larger than the limit of {limit // 2**20} MB. Split it, or exclude it."
-        )
-
-
-def _compile(patterns: Iterable[str]) -> GitIgnoreSpec:
-    # People also write `./drafts` and, on Windows, `drafts\old`.
-    lines = [_fold(pattern).replace("\\", "/") for pattern in patterns]
-    try:
-        return GitIgnoreSpec.from_lines(line[1:] if line[:2] == "./" else line for line in lines)
-    except ValueError as error:
-        raise SourceError(f"An include or exclude pattern is not valid. {error}") from error
 
 
 def _fold(text: str) -> str:

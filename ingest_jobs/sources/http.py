@@ -1,0 +1,206 @@
+"""The one HTTP client of every remote source: timeouts, size caps and backoff."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import urljoin, urlsplit
+
+import httpx2
+from pydantic import BaseModel, SecretStr, ValidationError
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if_result
+
+from core.errors import SourceError, UnreadableError
+from ingest_jobs.readers import limits
+
+USER_AGENT = "Citewell"
+SILENCE_S = 20.0
+DOWNLOAD_S = 300.0
+ATTEMPTS = 4
+BACKOFF_S = 0.5
+MAX_RETRY_AFTER_S = 180  # A longer wait is left to the next sync.
+MAX_REDIRECTS = 5
+
+Item = TypeVar("Item")
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    charset: str | None
+
+    @property
+    def redirect(self) -> str | None:
+        location = self.headers.get("location")
+        moved = self.status in (301, 302, 303, 307, 308)
+        return resolve(self.url, location) if location and moved else None
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the same request may succeed later. Drive says so with a 403."""
+        limited = self.status == 403 and b"ratelimitexceeded" in self.body.lower()
+        return limited or self.status in (408, 429) or self.status >= 500
+
+    @property
+    def retry_after_s(self) -> int:
+        seconds = self.headers.get("retry-after", "")
+        return int(seconds) if seconds.isdecimal() else 0
+
+
+class Http:
+    """Talks to one service. Its credentials go to the origin of `home`, and nowhere else.
+
+    No error quotes a reply or a header, since either might repeat a credential.
+    """
+
+    def __init__(
+        self, home: str, headers: Callable[[], Mapping[str, str]] = dict, if_refused: str = ""
+    ) -> None:
+        self._home = home
+        self._host = urlsplit(home).netloc
+        self._headers = headers
+        self._if_refused = if_refused
+        self._client = httpx2.Client(timeout=SILENCE_S, headers={"User-Agent": USER_AGENT})
+
+    def send(self, url: str, method: str = "GET", **options: Any) -> Reply:
+        """The last reply after any retries, whatever its status. Follows no redirect.
+
+        Raises UnreadableError for a body past the size limit.
+        """
+        retrying = Retrying(
+            retry=retry_if_exception_type(httpx2.TransportError)
+            | retry_if_result(lambda reply: reply.is_busy),
+            wait=lambda state: max(_asked_wait_s(state), BACKOFF_S * 2**state.attempt_number / 2),
+            stop=_is_hopeless,
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )
+        try:
+            return retrying(self._send_once, url, method, **options)
+        except httpx2.TimeoutException:
+            cause = "it timed out"
+        except httpx2.ConnectError as error:
+            cause = str(error)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            cause = f"the exchange broke off ({type(error).__name__})"
+        raise SourceError(f"{self._host} gave no answer: {cause}. The next sync will try again.")
+
+    def follow(self, url: str, allowed: Callable[[str], bool]) -> Reply:
+        """Like `send`, but follows each redirect whose target is allowed."""
+        reply = self.send(url)
+        for _ in range(MAX_REDIRECTS):
+            if not (reply.redirect and allowed(reply.redirect)):
+                break
+            reply = self.send(reply.redirect)
+        return reply
+
+    def get(self, shape: type[Shape], url: str, **options: Any) -> Shape:
+        return self._parse(shape, self._call(url, **options))
+
+    def find(
+        self, shape: type[Shape], url: str, absent: Collection[int] = (404,), **options: Any
+    ) -> Shape | None:
+        """Like `get`, but None for a status that means absent."""
+        reply = self._call(url, **options)
+        return None if reply.status in absent and not reply.is_busy else self._parse(shape, reply)
+
+    def failure(self, reply: Reply) -> SourceError:
+        if reply.is_busy:
+            cure = "The next sync will try again."
+        elif reply.redirect:
+            cure = f"It redirects to {reply.redirect.partition('?')[0]}. Check the address."
+        elif reply.status in (400, 401, 403) and self._if_refused:
+            cure = self._if_refused
+        else:
+            cure = "Check the address, and that it needs no sign-in."
+        path = urlsplit(reply.url).path
+        return SourceError(f"{self._host} answered HTTP {reply.status} for {path}. {cure}")
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _call(self, url: str, **options: Any) -> Reply:
+        try:
+            return self.send(url, **options)
+        except UnreadableError as error:
+            raise SourceError(f"{self._host} sent a reply past the size limit.") from error
+
+    def _parse(self, shape: type[Shape], reply: Reply) -> Shape:
+        if reply.status != 200:
+            raise self.failure(reply)
+        try:
+            return shape.model_validate_json(reply.body)
+        except ValidationError:
+            path = urlsplit(reply.url).path
+            raise SourceError(
+                f"{self._host} sent something other than its API's reply for {path}. "
+                "Check the address."
+            ) from None
+
+    def _send_once(
+        self, url: str, method: str, headers: Mapping[str, str] | None = None, **options: Any
+    ) -> Reply:
+        own = self._headers() if origin(url) == origin(self._home) else {}
+        deadline = time.monotonic() + DOWNLOAD_S
+        with self._client.stream(method, url, headers={**own, **(headers or {})}, **options) as got:
+            limits.check_size(int(got.headers.get("content-length", 0)), limits.MAX_FILE_BYTES)
+            body = bytearray()
+            for piece in got.iter_bytes():
+                body += piece
+                limits.check_size(len(body), limits.MAX_FILE_BYTES, "is at least")
+                if time.monotonic() > deadline:
+                    raise httpx2.ReadTimeout("The download is too slow.")
+        return Reply(url, got.status_code, got.headers, bytes(body), got.charset_encoding)
+
+
+def paged(read: Callable[[str | None], tuple[list[Item], str | None]]) -> Iterator[Item]:
+    """Every item of a listing, given a call from a cursor to a page's items and the next cursor."""
+    cursor: str | None = None
+    seen = set()
+    while cursor not in seen:
+        seen.add(cursor)
+        items, cursor = read(cursor)
+        yield from items
+        if not cursor:
+            return
+    raise SourceError("The listing's pages go round in a circle. The next sync will try again.")
+
+
+def origin(url: str) -> tuple[str, str, int | None]:
+    parsed = httpx2.URL(url)
+    return parsed.scheme, parsed.host, parsed.port
+
+
+def resolve(base: str, link: str) -> str | None:
+    """A link's full address in one spelling, without user or fragment. None if it has none."""
+    try:
+        url = httpx2.URL(urljoin(base, link.strip()))
+        if url.scheme not in ("http", "https") or not url.host:
+            return None
+        return f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode()}"
+    except (ValueError, httpx2.InvalidURL):
+        return None
+
+
+def secret(value: SecretStr | None, variable: str) -> str:
+    """A token that is fit for a header."""
+    token = value.get_secret_value().strip() if value else ""
+    if not token:
+        raise SourceError(f"{variable} is not set. Set it in .env or the environment.")
+    if not (token.isascii() and token.isprintable()):
+        raise SourceError(f"{variable} holds a character that no token has. Copy it again.")
+    return token
+
+
+def _asked_wait_s(state: RetryCallState) -> float:
+    outcome = state.outcome
+    return outcome.result().retry_after_s if outcome and not outcome.failed else 0
+
+
+def _is_hopeless(state: RetryCallState) -> bool:
+    timed_out = state.outcome and isinstance(state.outcome.exception(), httpx2.TimeoutException)
+    attempts = 2 if timed_out else ATTEMPTS
+    return state.attempt_number >= attempts or _asked_wait_s(state) > MAX_RETRY_AFTER_S

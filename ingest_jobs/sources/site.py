@@ -1,0 +1,85 @@
+"""The bounds of a website: the addresses that may be asked for, and how fast."""
+
+import time
+from collections.abc import Mapping
+from functools import cached_property
+from urllib.parse import unquote, urlsplit
+
+from protego import Protego
+
+from core.errors import SourceError
+from ingest_jobs.sources.http import USER_AGENT, Http, Reply, origin, resolve
+from ingest_jobs.sources.media import MEDIA_TYPES
+from ingest_jobs.sources.selection import Selection, suffix_of
+
+MAX_CRAWL_DELAY_S = 10
+_PAGE_SUFFIXES = (*MEDIA_TYPES, ".htm", ".php", ".asp", ".aspx", ".jsp", ".xml", ".gz")
+_ASSETS = (
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".mp3", ".mp4", ".mov", ".webm"),
+    *(".zip", ".gz", ".tgz", ".xz", ".exe", ".dmg", ".msi", ".iso", ".whl", ".jar"),
+    *(".css", ".json", ".xml", ".rss", ".woff2"),
+)
+
+
+class Site:
+    def __init__(self, url: str, selection: Selection) -> None:
+        start = resolve(url, "")
+        if start is None:
+            raise SourceError(f"{url!r} is not a web address. Check `url`.")
+        self.start = start
+        self.http = Http(start)
+        self._selection = selection
+        parts = urlsplit(start)
+        self._root = f"{parts.scheme}://{parts.netloc}"
+        is_file = suffix_of(parts.path) in _PAGE_SUFFIXES
+        self._folder = parts.path.rpartition("/")[0] if is_file else parts.path.rstrip("/")
+        self.is_sitemap = parts.path.lower().endswith((".xml", ".xml.gz"))
+
+    def localize(self, url: str | None) -> str | None:
+        """The address if it is on this site, else None. A secure site's plain links are mended."""
+        if url and self._root.startswith("https://"):
+            url = url.replace("http://", "https://", 1) if url.startswith("http://") else url
+        return url if url and origin(url) == origin(self._root) else None
+
+    def holds(self, url: str) -> bool:
+        """Whether an address on this site lies under the start."""
+        path = unquote(urlsplit(url).path)
+        return f"{path}/".startswith(f"{unquote(self._folder)}/") and ".." not in path.split("/")
+
+    def may_visit(self, url: str) -> bool:
+        is_asset = suffix_of(urlsplit(url).path) in _ASSETS
+        is_excluded = self._selection.excludes(path_of(url)) and url != self.start
+        return not (is_asset or is_excluded) and self.robots_allow(url)
+
+    def robots_allow(self, url: str) -> bool:
+        return self._robots.can_fetch(url, USER_AGENT)
+
+    def get(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
+        time.sleep(min(self._robots.crawl_delay(USER_AGENT) or 0, MAX_CRAWL_DELAY_S))
+        return self.http.send(url, headers=headers)
+
+    def require(self, url: str) -> Reply:
+        """Follows redirects on this site. Raises SourceError unless they end in a success."""
+        reply = self._follow(url)
+        if reply.status != 200:
+            raise self.http.failure(reply)
+        return reply
+
+    def _follow(self, url: str) -> Reply:
+        return self.http.follow(url, lambda target: origin(target) == origin(self._root))
+
+    @cached_property
+    def _robots(self) -> Protego:
+        reply = self._follow(f"{self._root}/robots.txt")
+        if reply.is_busy:  # RFC 9309: nothing is allowed then, and everything if there is no file.
+            raise self.http.failure(reply)
+        return Protego.parse(
+            reply.body.decode("utf-8-sig", "replace") if reply.status == 200 else ""
+        )
+
+
+def path_of(url: str) -> str:
+    """The document's path: its address without the host."""
+    parts = urlsplit(url)
+    path = unquote(parts.path) + ("index.html" if parts.path.endswith("/") else "")
+    return path.lstrip("/") + (f"?{parts.query}" if parts.query else "")
