@@ -87,10 +87,10 @@ def describe_invalid(
 
 def _path(location: tuple[int | str, ...], toml: Any) -> str:
     """Pydantic's location as the file shows it: tables count from 1, and union tags are gone."""
-    steps = []
+    steps: list[str] = []
     for step in location:
         if isinstance(step, int) and isinstance(toml, list):
-            steps[-1:] = [f"{steps[-1]} #{step + 1}"]
+            steps[-1] += f" #{step + 1}"
             toml = toml[step]
         elif isinstance(toml, dict) and (step in toml or step == location[-1]):
             steps.append(str(step))

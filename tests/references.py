@@ -11,6 +11,7 @@ from core.settings import Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- `make docs` writes the rest of this page. -->\n"
+HEADER = "| Variable | Default | Meaning |\n|---|---|---|\n"
 AREAS = {
     "AnsweringSettings": "Answering",
     "WriterSettings": "Generating writers",
@@ -31,7 +32,7 @@ def commands():
 def settings():
     for area in Settings.__bases__:
         rows = "".join(_setting(name, field) for name, field in area.model_fields.items())
-        yield f"### {AREAS[area.__name__]}\n\n| Variable | Default | Meaning |\n|---|---|---|\n{rows}"
+        yield f"### {AREAS[area.__name__]}\n\n{HEADER}{rows}"
 
 
 def _setting(name, field):

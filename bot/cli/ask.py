@@ -24,7 +24,7 @@ def register(app: typer.Typer) -> None:
 
 def ask(
     question: Annotated[
-        list[str] | None, typer.Argument(help="The question.", metavar="[QUESTION]")
+        list[str] | None, typer.Argument(help="The question.", metavar="QUESTION")
     ] = None,
     json: Json = False,
     batch: Annotated[

@@ -1,11 +1,11 @@
 """The `citewell` command. Its modules import the heavy parts only once a command runs."""
 
-import importlib.util
 import io
 import sys
 
 import typer
 
+from bot.cli import ask, chat, check, evaluate, read, serve, sync
 from bot.cli.console import warn
 from core.errors import CitewellError
 
@@ -20,9 +20,8 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in ("serve", "chat", "ask", "sync", "read", "check", "evaluate"):
-        if importlib.util.find_spec(f"bot.cli.{name}"):
-            importlib.import_module(f"bot.cli.{name}").register(app)
+    for commands in (serve, chat, ask, sync, read, check, evaluate):
+        commands.register(app)
     return app
 
 
