@@ -190,7 +190,7 @@ class GitConfig(_Source):
 
 class WebsiteConfig(_Source):
     kind: Literal["website"] = "website"
-    url: _WebAddress = Field(description="A first page or a sitemap. What is under it is read.")
+    url: _WebAddress = Field(description="A sitemap, or a page to crawl down from.")
     max_pages: int = Field(2000, ge=1, le=50_000, description="A larger site is refused.")
 
 

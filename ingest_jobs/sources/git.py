@@ -115,8 +115,8 @@ class GitSource:
         if self._login:
             said = said.replace(self._login["REMOTE_TOKEN"], "[token]")
         raise SourceError(
-            f"git could not read {self._config.url} ({said[:300]}). Check `url` and `branch`; "
-            "a private repository needs an SSH key or CITEWELL_GIT_CREDENTIALS."
+            f"git could not read {self._config.url} ({said[:300]}). If this lasts, check `url` "
+            "and `branch`; a private repository needs an SSH key or CITEWELL_GIT_CREDENTIALS."
         )
 
     def _options(self) -> Iterator[str]:

@@ -13,7 +13,7 @@ from ingest_jobs.sources.media import MEDIA_TYPES
 from ingest_jobs.sources.selection import Selection, suffix_of
 
 MAX_CRAWL_DELAY_S = 10
-_PAGE_SUFFIXES = (*MEDIA_TYPES, ".htm", ".php", ".asp", ".aspx", ".jsp", ".xml", ".gz")
+_PAGE_SUFFIXES = (*MEDIA_TYPES, ".htm", ".php", ".asp", ".aspx", ".jsp")
 _ASSETS = (
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".mp3", ".mp4", ".mov", ".webm"),
     *(".zip", ".gz", ".tgz", ".xz", ".exe", ".dmg", ".msi", ".iso", ".whl", ".jar"),
@@ -42,9 +42,10 @@ class Site:
         return url if url and origin(url) == origin(self._root) else None
 
     def holds(self, url: str) -> bool:
-        """Whether an address on this site lies under the start."""
+        """Whether an address on this site lies under the start. A sitemap speaks for all of it."""
         path = unquote(urlsplit(url).path)
-        return f"{path}/".startswith(f"{unquote(self._folder)}/") and ".." not in path.split("/")
+        is_under = f"{path}/".startswith(f"{unquote(self._folder)}/")
+        return self.is_sitemap or (is_under and ".." not in path.split("/"))
 
     def may_visit(self, url: str) -> bool:
         is_asset = suffix_of(urlsplit(url).path) in _ASSETS

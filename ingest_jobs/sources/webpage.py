@@ -5,6 +5,7 @@ import re
 import zlib
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from typing import cast
 from urllib.parse import urlsplit
 
 from lxml import etree, html
@@ -65,7 +66,8 @@ class WebPage:
         return bool({rule, "none"} & set(re.split(r"[,\s]+", ",".join(said).lower())))
 
     def _resolve(self, query: str, base: str | None = None) -> list[str]:
-        links = dict.fromkeys(str(link).partition("#")[0] for link in self._root.xpath(query))
+        found = cast(list[str], self._root.xpath(query))  # Each query asks for attributes.
+        links = dict.fromkeys(link.partition("#")[0] for link in found)
         return list(filter(None, (resolve(base or self._reply.url, link) for link in links)))
 
 

@@ -21,6 +21,7 @@ from ingest_jobs.sources.spool import Spool
 from ingest_jobs.sources.webpage import WebPage, read_sitemap
 
 MAX_SITEMAPS = 500
+MAX_OUTAGES = 3
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FAULTY = "faulty"  # The version of a page that exists but could not be had.
 
@@ -94,6 +95,7 @@ class _Crawl:
         self._visited: set[str] = set()
         self._digests: set[str] = set()
         self._queued = 0
+        self._outages: list[SourceError] = []
 
     def run(self) -> Iterator[Entry]:
         dates = self._seeds()
@@ -110,6 +112,8 @@ class _Crawl:
             if visit.digest:
                 date = dates.get(first) or visit.date
                 yield Entry(path_of(url), visit.digest, url, date, ref=url, memo=visit.pack())
+        if self._outages:
+            raise self._outages[0]
 
     def _seeds(self) -> dict[str, dt.date | None]:
         site = self._site
@@ -172,6 +176,8 @@ class _Crawl:
             reply = self._site.get(url, before.conditions)
         except UnreadableError:
             return self._faulty(url)
+        except SourceError as error:
+            return self._outage(url, error)
         if reply.status == 304 and before.conditions:
             return before
         if reply.status == 200:
@@ -179,7 +185,7 @@ class _Crawl:
         if reply.redirect:
             return reply.redirect
         if url == self._site.start or (reply.is_busy and reply.status != 500):
-            raise self._site.http.failure(reply)
+            return self._outage(url, self._site.http.failure(reply))
         return self._lost(url) if reply.status in (401, 403, 404, 410) else self._faulty(url)
 
     def _read(self, reply: Reply) -> _Visit | str:
@@ -197,6 +203,14 @@ class _Crawl:
     def _lost(self, url: str) -> _Visit:
         if url in self._memos:  # A firewall or a botched release loses the start too.
             self._site.require(self._site.start)
+        return _Visit()
+
+    def _outage(self, url: str, error: SourceError) -> _Visit:
+        """The listing has failed, but one page that is down must not hold up the rest."""
+        self._outages.append(error)
+        if url == self._site.start or len(self._outages) == MAX_OUTAGES:
+            raise error
+        self._site.require(self._site.start)
         return _Visit()
 
     def _faulty(self, url: str) -> _Visit:

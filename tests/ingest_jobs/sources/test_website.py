@@ -102,9 +102,9 @@ def test_returns_last_modified_and_takes_the_date_from_it(site):
 def test_reads_a_gzipped_sitemap_index_and_follows_no_links(site, elsewhere):
     here = site.server.url
     pages = sitemap("urlset", f"{here}/docs/", f" {here}/docs/a ", f"{elsewhere.url}/docs/b")
-    index = sitemap("sitemapindex", f"{here}/1.xml.gz", f"{here}/map.xml", elsewhere.url)
-    site.pages.update({"/map.xml": reply(index), "/1.xml.gz": reply(gzip.compress(pages))})
-    site.options["url"] = f"{here}/map.xml"
+    index = sitemap("sitemapindex", f"{here}/1.xml.gz", f"{here}/maps/all.xml", elsewhere.url)
+    site.pages.update({"/maps/all.xml": reply(index), "/1.xml.gz": reply(gzip.compress(pages))})
+    site.options["url"] = f"{here}/maps/all.xml"
     dates = {path: entry.date for path, entry in site.listing().items()}
     assert dates == dict.fromkeys([FRONT, "docs/a"], dt.date(2025, 2, 3))
     assert not elsewhere.requests
@@ -153,6 +153,14 @@ def test_one_broken_page_loses_neither_itself_nor_those_behind_it(site, broken):
     assert set(site.listing()) == before
     with pytest.raises(UnreadableError, match="answers HTTP"):
         site.texts()
+
+
+def test_one_page_that_is_down_fails_the_listing_but_only_after_the_rest(site):
+    site.pages["/docs/a"] = reply(status=503)
+    listed = []
+    with site.open() as source, pytest.raises(SourceError, match="503 for /docs/a"):
+        listed.extend(entry.path for entry in source.entries({}))
+    assert listed == [FRONT, "docs/b", "docs/c"]
 
 
 def test_a_maintenance_notice_does_not_replace_the_site(site):
