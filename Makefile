@@ -31,7 +31,7 @@ docs: $(INSTALLED)
 
 # Pins what .venv holds now, so upgrade or add a package there first.
 constraints:
-	$(BIN)/python -m pip freeze --exclude citewell > .venv/frozen.txt
+	$(BIN)/python -m pip freeze --all --exclude pip --exclude citewell > .venv/frozen.txt
 	{ echo '# The versions that Citewell is tested with. Written by `make constraints`.'; \
 	  sed -n 's/+.*//; /^[A-Za-z0-9_.-]*==/p' .venv/frozen.txt; } > constraints.txt
 
