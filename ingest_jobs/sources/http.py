@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -21,7 +20,6 @@ ATTEMPTS = 4
 BACKOFF_S = 0.5
 MAX_RETRY_AFTER_S = 180  # A longer wait is left to the next sync.
 MAX_REDIRECTS = 5
-_MENU_LINKS = 4096  # Every page of a site repeats its menu, and parsing an address is slow.
 
 Item = TypeVar("Item")
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -171,7 +169,6 @@ def paged(read: Callable[[str | None], tuple[list[Item], str | None]]) -> Iterat
     raise SourceError("The listing's pages go round in a circle. The next sync will try again.")
 
 
-@lru_cache(maxsize=_MENU_LINKS)
 def origin(url: str) -> tuple[str, str, int | None]:
     parsed = httpx2.URL(url)
     return parsed.scheme, parsed.host, parsed.port
@@ -180,17 +177,12 @@ def origin(url: str) -> tuple[str, str, int | None]:
 def resolve(base: str, link: str) -> str | None:
     """A link's full address in one spelling, without user or fragment. None if it has none."""
     try:
-        return _respell(urljoin(base, link.strip()))
+        url = httpx2.URL(urljoin(base, link.strip()))
+        if url.scheme not in ("http", "https") or not url.host:
+            return None
+        return f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode()}"
     except (ValueError, httpx2.InvalidURL):
         return None
-
-
-@lru_cache(maxsize=_MENU_LINKS)
-def _respell(address: str) -> str | None:
-    url = httpx2.URL(address)
-    if url.scheme not in ("http", "https") or not url.host:
-        return None
-    return f"{url.scheme}://{url.netloc.decode()}{url.raw_path.decode()}"
 
 
 def secret(value: SecretStr | None, variable: str) -> str:
