@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import threading
+import warnings
 from typing import Annotated
 
 import typer
@@ -23,9 +24,7 @@ def register(app: typer.Typer) -> None:
 
 def serve() -> None:
     """Run the Slack bot and the sync schedule, until stopped."""
-    stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
+    stop = _stop_on_signal()
     _start_logging()
     with open_citewell() as app:
         from bot.slack.service import running
@@ -33,7 +32,6 @@ def serve() -> None:
         with running(app):
             stop.wait()
             logging.getLogger(__name__).info("Stopping. Questions not yet begun stay queued.")
-            _exit_after(_STOP_LIMIT_S)
 
 
 def manifest(
@@ -70,10 +68,21 @@ def _start_logging() -> None:
         logging.getLogger(ours).setLevel(logging.INFO)
     for noisy in ("slack_bolt", "waitress"):  # Bolt's warnings quote what people wrote.
         logging.getLogger(noisy).setLevel(logging.ERROR)
+    # Its named successor works only for apps that are declared as agents.
+    warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 
-def _exit_after(seconds: float) -> None:
-    """A download or a stuck call can't be interrupted, and leaving it loses nothing."""
-    timer = threading.Timer(seconds, os._exit, args=(0,))
-    timer.daemon = True
-    timer.start()
+def _stop_on_signal() -> threading.Event:
+    stop = threading.Event()
+
+    def on_signal(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C ends it at once.
+        # A download or a stuck call can't be interrupted, and leaving it loses nothing.
+        last_resort = threading.Timer(_STOP_LIMIT_S, os._exit, args=(0,))
+        last_resort.daemon = True
+        last_resort.start()
+        stop.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, on_signal)
+    return stop

@@ -46,10 +46,10 @@ class Answering:
 
     def share(self, request: Request) -> Response:
         """Posts a private answer in its channel, if that channel's sources give the same one."""
-        replies = self._requests.replies_with(request.text)
-        if any(reply.kind is Kind.SHARE and reply.reply_ts for reply in replies):
+        replies = self._requests.replies_to(request.user_id, request.channel)
+        if any(r.kind is Kind.SHARE and r.text == request.text and r.reply_ts for r in replies):
             return Response(notice(messages.ALREADY_SHARED))
-        is_own = any((r.user_id, r.channel) == (request.user_id, request.channel) for r in replies)
+        is_own = any(reply.outcome_id == request.text for reply in replies)
         private = self._app.answers.get(request.text) if is_own else None
         scope = self._audience.scope(request)
         public = isinstance(private, Answer) and self._again_within(private, scope.sources)
@@ -65,11 +65,10 @@ class Answering:
         """An explanation tells of every source searched, so one too many means asking afresh."""
         if answer.question.sources <= sources:
             return answer
-        cited = {(citation.source, citation.document) for citation in answer.citations}
-        if not {source for source, _ in cited} <= sources:
+        if not all(citation.source in sources for citation in answer.citations):
             return None
         again = self._app.engine.ask(Question(answer.question.text, sources))
-        if isinstance(again, Answer) and cited & {(c.source, c.document) for c in again.citations}:
+        if isinstance(again, Answer) and set(again.citations) & set(answer.citations):
             return again
         return None
 

@@ -96,6 +96,6 @@ def _kind_in_thread(event: Payload, text: str, thread: list[Request]) -> Kind:
         r.user_id != user or r.kind is Kind.ASIDE for r in since
     ):
         return Kind.REMARK
-    has_asked = any(r.user_id == user and _is_exchange(r) for r in thread)
+    has_asked = any(r.user_id == user and r.kind in (Kind.QUESTION, Kind.SHARE) for r in thread)
     is_for_bot = has_asked and _QUESTION_MARK.search(text) and not _TO_PEOPLE.search(event["text"])
     return Kind.QUESTION if is_for_bot else Kind.OVERHEARD

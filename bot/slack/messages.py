@@ -22,7 +22,7 @@ FAILED = (
 )
 AUDIENCE_UNKNOWN = (
     "Slack couldn't tell me who can read this conversation, so I searched nothing. "
-    "Please ask again in a minute; if it lasts, tell whoever runs Citewell."
+    "Check that I have been added to it, and try again in a minute."
 )
 NO_SOURCES = (
     "No documents are shared with this conversation, so I searched nothing. "

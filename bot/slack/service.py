@@ -21,7 +21,6 @@ from bot.slack.workers import Workers
 from core.errors import CitewellError
 from core.store.queue import RequestQueue
 from core.store.requests import Kind, RequestLog
-from core.store.runs import SyncReport
 from ingest_jobs.schedule import Schedule
 
 log = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ def running(app: Citewell) -> Iterator[None]:
     directory, courier = Directory(api), Courier(api)
     audience = Audience(directory, app.sources, settings)
     syncer = app.syncer(background=True)
-    schedule = Schedule(syncer, on_sync=_log_sync)
+    schedule = Schedule(syncer, on_sync=lambda report: None)
     handlers = _handlers(app, api, audience, Syncing(audience, syncer, schedule))
     queue = RequestQueue(app.database, settings.questions_per_minute)
     workers = Workers(queue, Responder(queue, courier, handlers).respond)
@@ -95,13 +94,3 @@ def _warm(app: Citewell) -> None:
         log.error("Cannot answer yet; each question will try again. %s", error)
     else:
         log.info("Ready to answer.")
-
-
-def _log_sync(report: SyncReport) -> None:
-    if report.error:
-        log.error("The sync of %s failed: %s", report.source, report.error)
-    elif report.added or report.changed or report.removed:
-        counts = (
-            len(each) for each in (report.added, report.changed, report.removed, report.unread)
-        )
-        log.info("Synced %s: %d added, %d changed, %d removed, %d unread.", report.source, *counts)

@@ -85,7 +85,7 @@ class RequestQueue:
             [request],
             due_at=None,
             lease=None,
-            text="",
+            text=request.text if request.kind is Kind.SHARE else "",
             response_url=None,
             conversation=request.conversation,
             thread_ts=request.thread_ts,

@@ -59,8 +59,8 @@ class Request:
     conversation: str  # The requests of one conversation are handled in order.
     thread_ts: str | None = None
     message_ts: str | None = None
-    text: str = ""  # Erased when done, like `response_url`: the outcome keeps the question.
-    response_url: str | None = None
+    text: str = ""  # A question, erased when done since its outcome keeps it; or an outcome's id.
+    response_url: str | None = None  # Erased when done.
     id: int = 0
     received_at: float = 0.0
     lease: str | None = None

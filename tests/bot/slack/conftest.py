@@ -34,6 +34,11 @@ def populate(slack):
     slack.groups["SBOARD"] = ["UHR"]
 
 
+@pytest.fixture(autouse=True)
+def _no_deprecation_warning(monkeypatch):
+    monkeypatch.setenv("SLACKCLIENT_SKIP_DEPRECATION", "1")
+
+
 @pytest.fixture(scope="package", params=["socket", "http"])
 def workspace(request, models, tmp_path_factory):
     root = tmp_path_factory.mktemp("workspace")

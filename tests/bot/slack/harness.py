@@ -55,7 +55,7 @@ class Serve:
     def __init__(self, slack, folder, **variables):
         self._slack, self._folder = slack, folder
         self._environment = os.environ | slack.environment | variables
-        self.process = None
+        self.process, self._others = None, set()
 
     def __enter__(self):
         return self.start()
@@ -68,6 +68,7 @@ class Serve:
         return (self._folder / "serve.log").read_text()
 
     def start(self):
+        self._others = set(self._slack.sockets)
         with (self._folder / "serve.log").open("a") as log:
             self.process = subprocess.Popen(
                 [*CITEWELL, "serve"], cwd=self._folder, env=self._environment, stderr=log
@@ -79,7 +80,6 @@ class Serve:
     def kill(self):
         self.process.kill()
         self.process.wait()
-        eventually(lambda: not self._slack.sockets)
 
     def terminate(self):
         self.process.terminate()
@@ -98,6 +98,6 @@ class Serve:
 
     def _is_reachable(self):
         if self._slack.transport == "socket":
-            return self._slack.sockets
+            return set(self._slack.sockets) - self._others
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self._slack.port)) == 0

@@ -12,6 +12,7 @@ acknowledged in three seconds is sent again, until it is.
 import contextlib
 import http.client
 import json
+import random
 import socket
 import threading
 import time
@@ -38,7 +39,8 @@ class Delivery:
     attempts: int = 0
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     sent_at: float = 0.0
-    ack_seconds: float | None = None  # Of the attempt that was acknowledged.
+    made_at: float = field(default_factory=time.monotonic)
+    ack_seconds: float | None = None  # Since it was made, so with any failed attempts.
     response: dict | None = None
 
 
@@ -183,7 +185,7 @@ class Slack(WebApi):
             if self.transport == "socket":
                 envelope = {"envelope_id": delivery.id, "type": delivery.type}
                 envelope |= {"payload": delivery.payload, "retry_attempt": retry}
-                self.sockets[-1].send(json.dumps(envelope))
+                random.choice(self.sockets).send(json.dumps(envelope))
             else:
                 status, text = self.post_http(*_encoded(delivery))
                 if status == 200:
@@ -192,7 +194,7 @@ class Slack(WebApi):
     def _acknowledge(self, id, response):
         with self.changed:
             if delivery := self._unacknowledged.pop(id, None):
-                delivery.ack_seconds = time.monotonic() - delivery.sent_at
+                delivery.ack_seconds = time.monotonic() - delivery.made_at
                 delivery.response = {"text": response} if isinstance(response, str) else response
             self.changed.notify_all()
 

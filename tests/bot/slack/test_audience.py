@@ -60,7 +60,7 @@ def test_sharing_is_checked_against_the_channel(slack, channel, question):
     assert all(post.only_for for post in slack.posts)
 
 
-def test_a_guest_who_joins_counts_at_once_and_thread_history_goes_with_them(slack, script):
+def test_a_guest_who_joins_counts_at_once(slack):
     channel = slack.add_channel("CGROWING", ["UANA"])
     first = slack.ask("UANA", channel, SHED)
     assert first.only_for is None
@@ -98,10 +98,9 @@ def audience_of(slack, clock=lambda: 0, channels=(), **audience):
 
 def test_lost_membership_takes_effect_within_five_minutes():
     with Slack() as slack:
-        slack.add_channel("CPEOPLE", [slack.add_user("UANA")])
         slack.groups["SBOARD"] = [slack.add_user("UBEN"), slack.add_user("UCAL")]
         now = [0]
-        audience = audience_of(slack, lambda: now[0], groups=["SBOARD"], channels=())
+        audience = audience_of(slack, lambda: now[0], groups=["SBOARD"])
         assert audience.of_person("UBEN") == audience.of_person("UCAL") == {"docs"}
         slack.groups["SBOARD"].remove("UBEN")
         slack.users["UCAL"]["is_restricted"] = True

@@ -87,7 +87,8 @@ def test_a_marker_word_or_title_reaches_no_one_outside_its_audience(seed, root, 
     dice = random.Random(seed)
     with Slack("http") as slack:
         audiences = build_workspace(dice, slack)
-        sources = [{"name": t, "kind": "folder", "path": root / t} | audiences[t] for t in TOPICS]
+        limits = {t: {key: ids for key, ids in audiences[t].items() if ids} for t in TOPICS}
+        sources = [{"name": t, "kind": "folder", "path": root / t} | limits[t] for t in TOPICS]
         channels = [{"id": "C1", "unprompted": True}, {"id": "C2", "sources": ["vault", "studio"]}]
         home = root / f"home-{seed}"
         with serving(slack, models, home=home, sources=sources, channels=channels) as app:
