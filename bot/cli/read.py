@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from bot.cli.console import printable, warn
 from core.documents import Reading
 from core.errors import InputError, UnreadableError
+from ingest_jobs.readers.partial import PartialReading
 
 
 def register(app: typer.Typer) -> None:
@@ -17,7 +19,9 @@ def register(app: typer.Typer) -> None:
             reading = _read(file)
         except UnreadableError as error:
             raise InputError(f"Could not read {file}. {error}") from error
-        typer.echo(_render(reading))
+        typer.echo(printable(_render(reading)))
+        if isinstance(reading, PartialReading):
+            warn(reading.warning)
 
 
 def _read(file: Path) -> Reading:

@@ -9,7 +9,12 @@ MAX_TEXT_BYTES = 25 * MB  # Markdown, text, HTML and CSV, where every byte is co
 MAX_UNPACKED_BYTES = 500 * MB
 MAX_PAGES = 3000
 MAX_CELLS = 5_000_000
+MAX_SCANNED_PAGES = 300
+MAX_PIXELS = 100_000_000
 MAX_SECONDS = 120
+MAX_MEMORY_BYTES = 4096 * MB
+
+LOCKED = "It is password-protected. Add an unlocked copy."
 
 
 def check_size(size: int, limit: int, verb: str = "is") -> None:

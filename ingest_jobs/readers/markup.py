@@ -17,6 +17,7 @@ _INLINE = re.compile(
 )
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[>=|:<]|\#+(?:\s|$)|[-+](?![\w$€£])))")
 HARD_BREAK = "  \n"
+MONOSPACE = re.compile(r"courier|consol|menlo|monaco|mono(?!type)|cmtt", re.IGNORECASE)  # Fonts.
 
 
 def escape(text: str) -> str:
@@ -35,6 +36,11 @@ def squeeze(text: str) -> str:
 
 def paragraph(text: str) -> str:
     return shield(escape(squeeze(text)))
+
+
+def lines(text: str) -> str:
+    """A paragraph that keeps its line breaks."""
+    return HARD_BREAK.join(filter(None, map(paragraph, text.split("\n"))))
 
 
 def heading(level: int, text: str) -> str:
@@ -66,3 +72,44 @@ def _table_row(cells: Sequence[str], width: int) -> str:
 
 def join(blocks: Iterable[str]) -> str:
     return "\n\n".join(block for block in blocks if block)
+
+
+def code(text: str) -> str:
+    text = squeeze(text)
+    ticks = "`" * (longest_ticks(text) + 1)
+    pad = " " if "`" in text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}" if text else ""
+
+
+def raised(text: str) -> str:
+    """Mark a superscript number, so that 10 to the 3rd doesn't read as 103."""
+    return f"^{text}" if re.match(r"[-−]?\d", text) else text
+
+
+def hang(marker: str, block: str) -> str:
+    """Put a list marker before a block, and indent the rest of the block to match."""
+    return marker + re.sub(r"\n(?=.)", "\n" + " " * len(marker), block)
+
+
+class Outline:
+    """Writes list items that come one by one, each with its depth, as a nested list."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[float, str]] = []  # Each item's depth, and its content's margin.
+
+    def __bool__(self) -> bool:
+        return bool(self._open)
+
+    def item(self, depth: float, label: str, markdown: str) -> str:
+        """`label` is as the document shows it: "3.", "b)", or "" for a bullet."""
+        self._open = [entry for entry in self._open if entry[0] < depth]
+        margin = self._open[-1][1] if self._open else ""
+        if number := re.fullmatch(r"([0-9]{1,9})[.)]?", label):
+            marker = f"{margin}{number[1]}. "
+        else:
+            marker, markdown = f"{margin}- ", f"{paragraph(label)} {markdown}".lstrip()
+        self._open.append((depth, " " * len(marker)))
+        return hang(marker, markdown)
+
+    def close(self) -> None:
+        self._open = []

@@ -7,11 +7,15 @@ from core.documents import Part, Reading
 from core.errors import UnreadableError
 from ingest_jobs.readers import markup
 
-# Each further Latin code page makes a short Western file more likely to be misread ("£" as "Ł").
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("iso8859-2", "koi8-r", "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
+# A short file fits several code pages about equally ("£3" or "Ł3"); the usual ones win such ties.
+_WEIGHTS = {"Windows-1252": 2.0, "CP932": 2.0}
+_NOT_TEXT = "It is not text in any one encoding. Save it again as UTF-8."
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]")  # Colour codes first.
 _ITEM = re.compile(r"(?:[-*+•◦▪]|(\d{1,9}[.)]))\s+(?=\S)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _NARROWEST_WRAP = 60
@@ -21,16 +25,30 @@ def decode(data: bytes) -> str:
     """The text of a file, with Unix line ends. Raises UnreadableError if it is not text."""
     import chardet
 
-    found = chardet.detect(
-        data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, prefer_superset=True
+    guesses = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=len(data) or 1,
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
+    )
+    found = max(
+        guesses, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"] or "", 1)
     )
     try:
         text = data.decode(found["encoding"] or "utf-8")
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise UnreadableError("It is not text in a known encoding. Save it again as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    except UnicodeError as error:
+        raise UnreadableError(_NOT_TEXT) from error
+    if (text and not text.strip("\0")) or _is_broken_utf8(data):
+        raise UnreadableError(_NOT_TEXT)
+    return _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _is_broken_utf8(data: bytes) -> bool:
+    """UTF-8 but for a stray byte. Any code page would take it, and garble every accent."""
+    text = data.decode("utf-8", "replace")
+    stray = len(data) - len(data.decode("utf-8", "ignore").encode())
+    return 0 < stray * 4 < len(data) - len(text)
 
 
 def read(data: bytes) -> Reading:
@@ -53,17 +71,17 @@ def _stanza(lines: list[str]) -> str:
 def _lines(lines: list[str]) -> str:
     width = max([_NARROWEST_WRAP, *(len(line.rstrip()) for line in lines)])
     written = []
-    open_items: list[tuple[int, str]] = []  # Each one's indent as typed, and its content's margin.
+    outline = markup.Outline()
     for line, following in zip_longest(lines, lines[1:], fillvalue=""):
-        text, lead = line.strip(), ""
+        text = line.strip()
         if item := _ITEM.match(text):
             indent = len(line) - len(line.lstrip())
-            open_items = [entry for entry in open_items if entry[0] < indent]
-            lead = f"{open_items[-1][1] if open_items else ''}{item[1] or '-'} "
-            open_items.append((indent, " " * len(lead)))
-            text = text[item.end() :]
-        written.append(lead + markup.paragraph(text))
-        written.append(_line_end(line, following.strip(), width, in_list=bool(open_items)))
+            written.append(
+                outline.item(indent, item[1] or "", markup.paragraph(text[item.end() :]))
+            )
+        else:
+            written.append(markup.paragraph(text))
+        written.append(_line_end(line, following.strip(), width, in_list=bool(outline)))
     return "".join(written)
 
 

@@ -1,0 +1,1 @@
+"""Readers for Word, PowerPoint and Excel files."""

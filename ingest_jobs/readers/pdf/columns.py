@@ -1,0 +1,73 @@
+"""Puts a page's lines in reading order, one column after another."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from ingest_jobs.readers.pdf import geometry
+from ingest_jobs.readers.pdf.geometry import Line, Span
+
+_SLACK = 3.0
+_FEWEST_LINES = 3
+_MOST_CANDIDATES = 5
+
+
+def flows(lines: list[Line]) -> Iterator[list[Line]]:
+    """Runs of lines that are each read from top to bottom."""
+    for gutter in _gutters(lines):
+        runs = [
+            (clear, list(run))
+            for clear, run in groupby(lines, key=lambda line: _clears(line, gutter))
+        ]
+        split = [clear and _is_columned(run, gutter) for clear, run in runs]
+        if not any(split):
+            continue
+        for columned, group in groupby(zip(split, runs, strict=True), key=lambda pair: pair[0]):
+            together = [line for _, (_, run) in group for line in run]
+            for part in _sides(together, gutter) if columned else [together]:
+                yield from flows(part)
+        return
+    if lines:
+        yield [geometry.mended(line) for line in lines]
+
+
+def _is_prose(span: Span) -> bool:
+    return span.right - span.left > 8 * span.size and (" " in span.text or not span.text.isascii())
+
+
+def _gutters(lines: list[Line]) -> list[float]:
+    """Where a column may start: at the left edges that much prose shares."""
+    spans = [span for line in lines for span in line]
+    margin = min((span.left for span in spans), default=0.0)
+    edges = Counter(
+        round(s.left / 2) * 2 for s in spans if _is_prose(s) and s.left > margin + 8 * s.size
+    )
+    return sorted(edge - _SLACK for edge, _ in edges.most_common(_MOST_CANDIDATES))
+
+
+def _clears(line: Line, gutter: float) -> bool:
+    return not any(span.left < gutter < span.right for span in line)
+
+
+def _is_columned(lines: list[Line], gutter: float) -> bool:
+    """Unlike a table's cells, a column's lines fill its width and run on from one to the next."""
+    left, right = _sides(lines, gutter)
+    if len(left) < _FEWEST_LINES or not any(_is_prose(s) for line in right for s in line):
+        return False
+    width = gutter - min(line[0].left for line in left)
+    texts = [
+        geometry.text_of(line)
+        for line in left
+        if sum(span.right - span.left for span in line if _is_prose(span)) > 0.6 * width
+    ]
+    running_on = sum(text[0].isalpha() and not text[0].isupper() for text in texts)
+    beside = [line for line in lines if line[0].left < gutter < line[-1].left]
+    cells = sum(sum(not _is_prose(s) for s in line if s.left > gutter) > 1 for line in beside)
+    fills = len(texts) >= max(_FEWEST_LINES, 0.35 * len(left))
+    return fills and running_on >= 0.25 * len(texts) and (len(texts) > 8 or not cells)
+
+
+def _sides(lines: list[Line], gutter: float) -> tuple[list[Line], list[Line]]:
+    spans = [span for line in lines for span in line]
+    left = geometry.regroup(span for span in spans if span.left < gutter)
+    return left, geometry.regroup(span for span in spans if span.left >= gutter)

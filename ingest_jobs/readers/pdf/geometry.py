@@ -1,0 +1,113 @@
+"""Text and ruling lines on a page. Lengths are in points, and y grows downwards."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ingest_jobs.readers import markup
+from ingest_jobs.readers.tables import Row
+
+BULLETS = "•◦▪▫■□●○‣⁃∙·➢➤►✓✔\ue000-\uf8ff"  # Symbol fonts put theirs in the private use area.
+_LABEL = re.compile(rf"[-–*o{BULLETS}]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\d+(?:\.\d+)+\.?")
+_WIDEST_SPACE_EM = 0.9  # Column gutters start at about one em.
+SOFT_HYPHEN = "\xad"
+
+
+@dataclass(slots=True)
+class Span:
+    """A word, or words that follow each other at ordinary spacing."""
+
+    text: str
+    left: float
+    right: float
+    y: float  # The baseline.
+    size: float
+    bold: bool = False
+    mono: bool = False
+    table: list[Row] | None = None  # Set on the stand-in that keeps a ruled table's place.
+
+
+@dataclass(frozen=True, order=True)
+class Rule:
+    """A horizontal line at y = `at`, or a vertical one at x = `at`."""
+
+    at: float
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Page:
+    words: list[Span]
+    height: float
+    across: tuple[Rule, ...] = ()
+    down: tuple[Rule, ...] = ()
+    sideways: str = ""  # Text at right angles to the rest, such as the label of an axis.
+
+
+Line = list[Span]  # On one baseline, from left to right.
+
+
+def lines(words: Iterable[Span]) -> list[Line]:
+    """Join words into spans, in the order that they were drawn, then sort those into lines."""
+    return regroup(_joined(words))
+
+
+def _joined(words: Iterable[Span]) -> list[Span]:
+    spans: list[Span] = []
+    for word in words:
+        if spans and _follows(spans[-1], word):
+            _extend(spans[-1], word)
+        else:
+            spans.append(replace(word))
+    return spans
+
+
+def regroup(spans: Iterable[Span]) -> list[Line]:
+    rows: list[Line] = []
+    for span in sorted(spans, key=lambda each: each.y):
+        if rows and span.y - rows[-1][0].y <= 0.45 * max(span.size, rows[-1][0].size):
+            rows[-1].append(span)
+        else:
+            rows.append([span])
+    return [sorted(row, key=lambda each: each.left) for row in rows]
+
+
+def mended(line: Line) -> Line:
+    """Join what only looks like cells: a list label and its text, or words drawn out of order."""
+    first = line[0]
+    if len(line) == 2 and _LABEL.fullmatch(first.text) and not line[1].table:
+        return [replace(line[1], text=text_of(line), left=first.left)]
+    return _joined(line)
+
+
+def _follows(span: Span, word: Span) -> bool:
+    em = max(span.size, word.size)
+    beside = -0.5 * em < word.left - span.right < _WIDEST_SPACE_EM * em
+    return beside and abs(word.y - span.y) < 0.5 * em and not (span.table or word.table)
+
+
+def _extend(span: Span, word: Span) -> None:
+    touches = word.left - span.right < 0.1 * word.size and abs(word.y - span.y) > 0.15 * word.size
+    text = (
+        (markup.raised(word.text) if word.y < span.y else word.text) if touches else f" {word.text}"
+    )
+    if len(word.text) > len(span.text):
+        span.y, span.size = word.y, word.size
+    span.text += text
+    span.right = word.right
+    span.bold &= word.bold
+    span.mono &= word.mono
+
+
+def text_of(line: Line) -> str:
+    return " ".join(span.text for span in line)
+
+
+def unwrap(texts: Iterable[str]) -> str:
+    """Join wrapped lines. A hyphen at a line's end is left soft, for the whole file to settle."""
+    joined = ""
+    for text in texts:
+        glued = not joined or re.search(rf"(?:\w[-/]|{SOFT_HYPHEN}|[\u3000-\u9fff])$", joined[-2:])
+        joined += text if glued else f" {text}"
+    return joined
