@@ -1,8 +1,11 @@
 """The composition root: builds each part from the settings, on first use."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from threading import Lock
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from bot.config import sample_folder
 from core.settings import Settings
@@ -21,11 +24,27 @@ _SAMPLE = "sample"
 _SAMPLE_NOTICE = "This comes from Citewell's sample handbook. Set CITEWELL_DOCS to use your own."
 
 
+_T = TypeVar("_T")
+
+
+def _part(build: Callable[["Citewell"], _T]) -> cached_property[_T]:
+    """Built once, even when several threads ask for it at the same moment."""
+
+    def once(app: "Citewell") -> _T:
+        with app.locks[build.__name__]:
+            if build.__name__ not in vars(app):
+                vars(app)[build.__name__] = build(app)
+            return cast(_T, vars(app)[build.__name__])
+
+    return cached_property(once)
+
+
 class Citewell:
     """Each part imports its libraries when first asked for, so a command pays only for its own."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.locks: defaultdict[str, Lock] = defaultdict(Lock)
         self._opened = ExitStack()
 
     def __enter__(self) -> Self:
@@ -38,7 +57,7 @@ class Citewell:
     def uses_sample(self) -> bool:
         return not (self.settings.docs or self.settings.sources)
 
-    @cached_property
+    @_part
     def sources(self) -> tuple[SourceConfig, ...]:
         if self.uses_sample:
             return (FolderConfig(name=_SAMPLE, path=sample_folder()),)
@@ -49,7 +68,7 @@ class Citewell:
     def source_names(self) -> frozenset[str]:
         return frozenset(source.name for source in self.sources)
 
-    @cached_property
+    @_part
     def database(self) -> "Database":
         from core.store.database import open_database
 
@@ -57,19 +76,19 @@ class Citewell:
         self._opened.callback(database.close)
         return database
 
-    @cached_property
+    @_part
     def answers(self) -> "AnswerLog":
         from core.store.answers import AnswerLog
 
         return AnswerLog(self.database)
 
-    @cached_property
+    @_part
     def models(self) -> "Models":
         from core.models.local import Models
 
         return Models(self.settings)
 
-    @cached_property
+    @_part
     def library(self) -> "Library":
         from core.library import open_library
 
@@ -77,15 +96,28 @@ class Citewell:
         self._opened.callback(library.close)
         return library
 
-    @cached_property
+    @_part
     def checker(self) -> "ClaimChecker":
         from core.check.claims import ClaimChecker
 
         return ClaimChecker(self.models, self.settings)
 
-    @cached_property
+    @_part
     def engine(self) -> "Engine":
-        raise NotImplementedError
+        from core.check.support import Judge
+        from core.check.weights import Weights
+        from core.engine import Engine
+        from core.write.choose import choose_writer, semantic_embedder
+        from core.write.extractive.writer import ExtractiveWriter
+
+        settings, models, answers = self.settings, self.models, self.answers
+        extractive = ExtractiveWriter(models, self.library, Weights.load())
+        writer, rewriter = choose_writer(settings, models, self.checker, answers, extractive)
+        judge = Judge(semantic_embedder(settings, models, answers), extractive.weights)
+        notices = (_SAMPLE_NOTICE,) if self.uses_sample else ()
+        return Engine(
+            self.library, models, writer, rewriter, judge, answers, settings.threshold, notices
+        )
 
     def syncer(self, background: bool = False) -> "Syncer":
         from ingest_jobs.sync import Syncer

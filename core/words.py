@@ -3,11 +3,19 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from py_rust_stemmers import SnowballStemmer
 
 WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+NUMBER = re.compile(
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six)ty|once|twice"
+    r"|half|dozen|hundred|thousand|million|billion|hourly|daily|weekly|monthly|quarterly|yearly"
+    r"|annually|unlimited|free)\b",
+    re.IGNORECASE,
+)
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _STEMMER = SnowballStemmer("english")
 
 FUNCTION_WORDS = frozenset(
@@ -52,3 +60,14 @@ def share_found(text: str, evidence: str) -> float:
     """The share of a text's content words that occur in the evidence."""
     wanted = {stem(word) for word in content_words(text)}
     return len(wanted & stems(evidence)) / len(wanted) if wanted else 1.0
+
+
+def initials(text: str) -> set[str]:
+    """The acronyms that a text's capitalised names could have, in lower case."""
+    runs = ["".join(word[0] for word in name.split()).lower() for name in _NAME.findall(text)]
+    return {run[at : at + n] for run in runs for n in range(2, 6) for at in range(len(run) - n + 1)}
+
+
+def has_pair(text: str, first: str, second: str) -> bool:
+    """Whether two words stand side by side in a text, function words aside."""
+    return (stem(first), stem(second)) in pairwise(map(stem, content_words(text)))

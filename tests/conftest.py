@@ -9,6 +9,8 @@ from bot.root import Citewell
 from core.models.local import Models
 from core.settings import Settings
 
+pytest_plugins = ["tests.databases", "tests.syncing"]
+
 _OURS = ("CITEWELL_", "SLACK_", "OPENAI_", "DATABASE_URL")
 
 
@@ -17,7 +19,7 @@ def _own_environment():
     """A developer's own settings must not reach a test."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(_OURS) and not name.startswith("CITEWELL_TEST_"):
+            if name.startswith(_OURS):
                 patch.delenv(name)
         yield
 

@@ -56,6 +56,10 @@ class Classifier:
     def count(self, text: str) -> int:
         return self.network.count(text)
 
+    def is_word(self, word: str) -> bool:
+        """Whether the model's vocabulary holds it whole, as it does common words and names."""
+        return self.count(word) == 1
+
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """One row for each pair, one column for each label."""
         rows = self.network.run(pairs, self.pool)

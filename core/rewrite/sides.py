@@ -1,24 +1,18 @@
 """Split a comparison into one question about each side."""
 
 import re
-from dataclasses import dataclass
 from itertools import takewhile
 
 from core.words import content_words, is_function_word
+from core.write.draft import Side
 
 _DIFFERENCE = re.compile(
-    r"(?:differences? (?:between|of)|^compare) (.+?) (?:and|vs\.?|versus|with|to) ([^?.,]+)"
-    r"|^(?:how )?(?:does|do|is|are) (.+?) (?:differ|different|compare) (?:from|to|with) ([^?.,]+)"
+    r"(?:differences? (?:between|of)|^compare) (.+?) (?:and|vs\.?|versus|with|to) ((?:[^?.,]|\.\w)+)"
+    r"|^(?:how )?(?:does|do|is|are) (.+?) (?:differ|different|compare) (?:from|to|with) ((?:[^?.,]|\.\w)+)"
     r"|^([^?:,]+?) (?:vs\.?|versus) ([^?:,]+)\??$",
     re.IGNORECASE,
 )
 _JOINTS = (r" (?:vs\.?|versus|compared (?:to|with)) ", r",? or ", r" and ")
-
-
-@dataclass(frozen=True)
-class Side:
-    name: str
-    question: str
 
 
 def split_sides(text: str) -> tuple[Side, ...]:

@@ -66,7 +66,9 @@ def _substitute(question: str, fragment: str, embed: Embed) -> str | None:
     kept = stems(fragment)
     old = [
         phrase
-        for phrase in re.finditer(r"(?<!^)\b[A-Z][\w-]*(?: [A-Z][\w-]*)+|\w(?:[\w.-]*\w)?", question)
+        for phrase in re.finditer(
+            r"(?<!^)\b[A-Z][\w-]*(?: [A-Z][\w-]*)+|\w(?:[\w.-]*\w)?", question
+        )
         if _is_new(phrase[0], kept)
     ]
     if not new or not old:
@@ -76,7 +78,8 @@ def _substitute(question: str, fragment: str, embed: Embed) -> str | None:
     likeness = [
         float(vector @ vectors[0])
         + 0.2 * (phrase[0][0].isupper() and new[0].isupper())
-        + 0.3 * (lead not in {"the", "a", "an"} and question[: phrase.start()].endswith(f" {lead} "))
+        + 0.3
+        * (lead not in {"the", "a", "an"} and question[: phrase.start()].endswith(f" {lead} "))
         for phrase, vector in zip(old, vectors[1:], strict=True)
     ]
     best = old[likeness.index(max(likeness))]

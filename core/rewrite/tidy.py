@@ -5,7 +5,9 @@ import re
 from core.layout import units
 from core.words import content_words
 
-_EMOJI = re.compile(r"(?<![\w:]):[a-z][a-z0-9_+-]*:(?![\w:])|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]")
+_EMOJI = re.compile(
+    r"(?<![\w:]):[a-z][a-z0-9_+-]*:(?![\w:])|[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]"
+)
 _OPENER = re.compile(
     r"^(?:(?:hi|hello|hey|yo|btw|by the way|um+|oops|ouch|so|then|also|please|pls|anyway)\b"
     r"(?: (?:all|team|folks|there|everyone)\b)?"
@@ -16,7 +18,9 @@ _OPENER = re.compile(
     r"|i meant?(?: to ask)?|(?:i was |just )?wondering)[\s,.!:;-]+",
     re.IGNORECASE,
 )
-_CLOSER = re.compile(r"[\s,]*\b(?:please|pls|thanks|thank you|thx|tia)\b[.!]*(?=\??$)", re.IGNORECASE)
+_CLOSER = re.compile(
+    r"[\s,]*\b(?:please|pls|thanks|thank you|thx|tia)\b[.!]*(?=\??$)", re.IGNORECASE
+)
 _ASKING = (
     r"(?:wh(?:at|ich|o|om|ose|en|ere|y)|how|is|are|was|were|do|does|did|can|could|should|will"
     r"|would|may|must|am)(?:['’]?s)?\b"

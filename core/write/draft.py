@@ -8,9 +8,33 @@ from core.types import Claim, Complexity, ModelCall, Question, QuestionType
 
 
 @dataclass(frozen=True)
+class Evidence:
+    passage: Passage
+    quote: str  # Occurs in the passage's document.
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """The first of two hops: a sentence that names what the second passage is about."""
+
+    evidence: Evidence
+    name: str
+
+
+@dataclass(frozen=True)
 class Hit:
     passage: Passage
     score: float  # The reranker's logit; above 0 is usually on topic.
+    via: Bridge | None = None
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a comparison."""
+
+    name: str
+    question: str
+    hits: tuple[Hit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -20,13 +44,8 @@ class Brief:
     type: QuestionType
     complexity: Complexity
     hits: tuple[Hit, ...]  # Best first, at most five.
-    sides: tuple[str, ...] = ()  # For a comparison, one question about each side.
-
-
-@dataclass(frozen=True)
-class Evidence:
-    passage: Passage
-    quote: str  # Occurs in the passage's document.
+    sides: tuple[Side, ...] = ()
+    topic: str = ""  # What the thread was about, which the question may or may not be.
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,58 @@
+"""Measure a draft's support: the lowest of relevance, claim support and semantic support."""
+
+from dataclasses import dataclass, replace
+
+from core.check.relevance import evidence_signals
+from core.check.weights import Weights, sigmoid, weigh
+from core.layout import units
+from core.query import Query
+from core.retrieve import head
+from core.types import NO_SUPPORT, Support
+from core.words import share_found
+from core.write.draft import Brief, Draft, Evidence, Hit
+from core.write.embedded import Embed
+
+
+@dataclass(frozen=True)
+class Judge:
+    embed: Embed
+    weights: Weights
+
+    def measure(self, query: Query, brief: Brief, draft: Draft) -> tuple[Support, Draft]:
+        """Also returns the draft, with the calls and notes that measuring added."""
+        if not draft.lines:
+            return NO_SUPPORT, draft
+        cited = list(dict.fromkeys(evidence for line in draft.lines for evidence in line.evidence))
+        answer = "\n".join(f"{line.heading}\n{line.text}".strip() for line in draft.lines)
+        evidence = "\n".join(map(_in_context, cited))
+        embedded = self.embed([answer, evidence])
+        relevance = (
+            self._relevance(query, brief, cited) if draft.relevance is None else draft.relevance
+        )
+        support = Support(
+            semantic_support=min(max(float(embedded.rows[0] @ embedded.rows[1]), 0.0), 1.0),
+            claim_support=draft.claim_support,
+            relevance=relevance,
+            grounding=share_found(answer, evidence),
+            coverage=share_found(query.own, evidence),
+        )
+        calls, notes = (*draft.calls, *embedded.calls), (*draft.notes, *embedded.notes)
+        return support, replace(draft, calls=calls, notes=notes)
+
+    def _relevance(self, query: Query, brief: Brief, cited: list[Evidence]) -> float:
+        hits = [
+            hit for hit in brief.hits if any(hit.passage == e.passage for e in cited)
+        ] or brief.hits
+        passages = "\n".join(head(hit) + hit.passage.chunk.text for hit in hits)
+        quotes = "\n".join(map(_in_context, cited))
+        signals = evidence_signals(query, passages, quotes, max(hit.score for hit in hits))
+        return sigmoid(weigh(self.weights.evidence, signals))
+
+
+def _in_context(evidence: Evidence) -> str:
+    """A quote with its heading and the sentence on each side."""
+    text, quote = evidence.passage.chunk.text, evidence.quote
+    before, found, after = text.partition(quote)
+    near = (units(before)[-1:], units(after)[:1]) if found else ([], [])
+    left, right = ([unit.text for unit in side if unit.kind == "sentence"] for side in near)
+    return head(Hit(evidence.passage, 0.0)) + " ".join([*left, quote, *right])

@@ -1,0 +1,1 @@
+"""The default writer: it chooses what to quote, and writes nothing of its own."""
