@@ -1,6 +1,7 @@
 """Syncs each source at start, on its cron line, and on request."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +15,9 @@ from ingest_jobs.sync import Syncer
 log = logging.getLogger(__name__)
 
 _STOP_WAIT_S = 5  # A sync that is stuck on a source is left behind, which loses nothing.
+# While a sync parses, a question waits this long for the GIL after each query and model call. At
+# Python's usual 5 ms, a search takes many times as long as when idle.
+_SWITCH_INTERVAL_S = 0.0005
 
 
 class Schedule:
@@ -30,6 +34,7 @@ class Schedule:
 
     def start(self) -> None:
         logging.getLogger("apscheduler").setLevel(logging.WARNING)
+        sys.setswitchinterval(_SWITCH_INTERVAL_S)
         self._scheduler.start()
         for worker in self._workers:
             worker.start()

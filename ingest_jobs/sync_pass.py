@@ -3,10 +3,13 @@
 import datetime as dt
 import hashlib
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any, Literal, Protocol
 
@@ -22,7 +25,9 @@ from core.store.documents import Document, DocumentStore, Update
 from core.store.runs import Run, SyncReport
 from core.store.vectors import VectorStore
 from ingest_jobs import chunker
+from ingest_jobs.readers import ocr
 from ingest_jobs.readers import registry as readers
+from ingest_jobs.readers.partial import PartialReading
 from ingest_jobs.sources.base import Content, Entry, Source
 
 log = logging.getLogger(__name__)
@@ -32,6 +37,7 @@ Stage = Literal["waiting", "listing", "reading", "embedding"]
 _COMMIT_EVERY_S = 0.5
 _COMMIT_ROWS = 1000  # Other writers wait while these are stored, for about a tenth of a second.
 _EMBED_BATCH = 128
+_HEAD_START_S = 2.0
 _OUTAGES_IN_A_ROW = 3  # Fewer may be the fault of single documents, which must not stop the rest.
 
 
@@ -81,7 +87,8 @@ class SyncPass:
 
     def run(self, open_source: Callable[[], Source]) -> SyncReport:
         started = time.monotonic()
-        self._attempt(lambda: self._update_documents(open_source))
+        with self._embedding_meanwhile():
+            self._attempt(lambda: self._update_documents(open_source))
         self._attempt(self._embed)  # Even after an outage, for the text that did arrive.
         report = SyncReport(
             source=self._run.source,
@@ -169,7 +176,7 @@ class SyncPass:
 
     def _recipe_for(self, troubled: bool) -> str:
         """A file that was not read in full is tried again once OCR is installed."""
-        return f"{self._recipe} ocr" if troubled else self._recipe
+        return f"{self._recipe} ocr" if troubled and ocr.available() else self._recipe
 
     def _read(self, source: Source, entry: Entry, document: Document) -> Update:
         """A file that cannot be read keeps its stored chunks, and is flagged."""
@@ -192,8 +199,9 @@ class SyncPass:
         if fingerprint == document.fingerprint and not document.warning:
             return Update(read)
         reading = readers.read(content.data, content.suffix)
-        recipe = self._recipe_for(troubled=False)
-        read = replace(read, recipe=recipe, stated_date=reading.date)
+        warning = reading.warning if isinstance(reading, PartialReading) else None
+        recipe = self._recipe_for(troubled=bool(warning))
+        read = replace(read, recipe=recipe, stated_date=reading.date, warning=warning)
         return Update(read, chunker.chunk(reading, title, self._embedder.fits))
 
     def _store(self, updates: Iterator[Update], known: dict[str, Document]) -> None:
@@ -205,13 +213,39 @@ class SyncPass:
                 elif path in differing:
                     self._changed.append(path)
 
+    @contextmanager
+    def _embedding_meanwhile(self) -> Iterator[None]:
+        """Reading takes one core at most, so a long read leaves the others to embed."""
+        read = threading.Event()
+
+        def embed() -> None:
+            with suppress(Exception):  # `_embed` meets the same fault, and reports it.
+                while not read.wait(_HEAD_START_S):
+                    if not (self._added or self._changed):
+                        continue
+                    missing = self._vectors.missing(self._run.source)
+                    for ids in takewhile(
+                        lambda _: not read.is_set(), batches(missing, _EMBED_BATCH)
+                    ):
+                        self._fill(ids)
+
+        thread = threading.Thread(target=embed, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            read.set()
+            thread.join()
+
+    def _fill(self, ids: Sequence[int]) -> None:
+        embed = partial(self._embedder.embed, background=self._options.background)
+        self._embedded += self._vectors.fill(ids, embed)
+
     def _embed(self) -> None:
         missing = self._vectors.missing(self._run.source)
         for number, ids in enumerate(batches(missing, _EMBED_BATCH)):
             self._progress("embedding", number * _EMBED_BATCH, len(missing))
-            self._embedded += self._vectors.fill(
-                ids, lambda texts: self._embedder.embed(texts, self._options.background)
-            )
+            self._fill(ids)
         self._run.mark_embedded(self._embedder.name)
         if not self._errors:  # After a fault, text that is gone now may turn up under a new name.
             self._vectors.drop_unused()

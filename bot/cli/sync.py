@@ -128,11 +128,12 @@ def _progress_bars() -> Iterator[Callable[["Progress"], None]]:
 def _show_report(console: "Console", report: "SyncReport") -> None:
     paths = {"added": report.added, "changed": report.changed, "removed": report.removed}
     changes = ", ".join(f"{len(some):,} {verb}" for verb, some in paths.items() if some)
-    held = f"{_count(report.documents, 'document')}, {changes or 'nothing changed'}"
+    stored = _count(report.documents, "document")
+    held = f"{stored}, {changes or 'nothing changed'}"
     if report.error:
         _say(console, f"{report.source}: the sync failed. {report.error}", "red")
         if report.documents:
-            _say(console, f"  Still answering from {held}.")
+            _say(console, f"  Still answering from {held if changes else stored}.")
     elif report.documents or report.unread or changes:
         _say(console, f"{report.source}: {held} ({report.seconds:.1f} s).")
     else:

@@ -60,8 +60,8 @@ class Index(Protocol):
 
     def set_mark(self, mark: str) -> None: ...
 
-    def rest(self) -> None:
-        """Do upkeep. Called again and again while no documents change."""
+    def tend(self, quiet: bool) -> None:
+        """Do upkeep. Called about once a second, with `quiet` while no documents are changing."""
         ...
 
     def close(self) -> None: ...

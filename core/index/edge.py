@@ -14,7 +14,7 @@ from core.errors import CitewellError, OutageError
 from core.index.base import DENSE, KEYWORDS, SEARCH_BREADTH, SOURCE, Embedding, Point, Sparse
 
 _EXACT_SEARCH_KB = 40_000  # About 50,000 vectors, which a scan covers in a few milliseconds.
-_SLACK_WRITES = 5000  # Fewer writes than this leave too little behind to matter.
+_SLACK_WRITES = 2000  # Fewer writes than this leave too little behind to matter.
 
 
 @dataclass
@@ -42,6 +42,12 @@ class EdgeIndex:
     def worn(self) -> bool:
         """Whether a fresh, optimized copy would be notably smaller or faster."""
         return self._state.writes > max(_SLACK_WRITES, self._state.packed // 4)
+
+    @property
+    def bloated(self) -> bool:
+        """Whether it is mostly dead entries. A point is written twice: without and with a vector."""
+        with self._guard():
+            return self._state.writes > _SLACK_WRITES + 3 * self._shard.info().points_count
 
     def search(self, query: Sparse | list[float], sources: frozenset[str], limit: int) -> list[int]:
         if isinstance(query, Sparse):
@@ -92,16 +98,16 @@ class EdgeIndex:
             self._shard.optimize()
             self._state.packed, self._state.writes = self._shard.info().points_count, 0
 
-    def rest(self) -> None:
+    def tend(self, quiet: bool) -> None:
         with self._guard():
-            if not self._state_file.exists():
+            if quiet and not self._state_file.exists():
                 self._shard.flush()
                 self._state_file.write_text(json.dumps(asdict(self._state)))
 
     def close(self) -> None:
         with self._guard():
             try:
-                self.rest()
+                self.tend(quiet=True)
             finally:
                 self._shard.close()
 
@@ -109,10 +115,7 @@ class EdgeIndex:
         with suppress(Exception):  # Whatever is wrong with it, a rebuild is the cure.
             state = _State(**json.loads(self._state_file.read_text()))
             if state.model == self._embedding.name:
-                shard = edge.EdgeShard.load(str(self._folder))
-                if state.writes <= _SLACK_WRITES + 3 * shard.info().points_count:
-                    return shard, state
-                shard.close()  # Mostly dead entries, and no process lived long enough to pack it.
+                return edge.EdgeShard.load(str(self._folder)), state
         return None
 
     def _create(self) -> tuple[edge.EdgeShard, _State]:

@@ -16,6 +16,7 @@ from types import SimpleNamespace
 
 from filelock import BaseFileLock
 
+from core.errors import OutageError
 from core.filelocks import try_lock
 from core.index.base import Embedding, Point, Sparse
 from core.index.edge import EdgeIndex
@@ -38,6 +39,8 @@ class EmbeddedIndex:
         self._folder = min(self._slot.glob("shard-*"), default=self._slot / "shard-0")
         self._remove_other_shards()
         self._shard = EdgeIndex(self._folder, embedding)
+        if self._shard.bloated:  # No process has lived long enough to replace it.
+            self._shard.clear()
         self._swap = threading.Lock()
         self._packer: tuple[subprocess.Popen[bytes], Path] | None = None
         self._may_pack = True
@@ -61,10 +64,10 @@ class EmbeddedIndex:
     def set_mark(self, mark: str) -> None:
         self._shard.set_mark(mark)
 
-    def rest(self) -> None:
-        self._shard.rest()
+    def tend(self, quiet: bool) -> None:
+        self._shard.tend(quiet)
         if self._packer is None:
-            if self._shard.worn and self._may_pack:
+            if self._may_pack and (self._shard.worn if quiet else self._shard.bloated):
                 self._start_packer()
         elif self._packer[0].poll() is not None:
             (packer, folder), self._packer = self._packer, None
@@ -113,9 +116,14 @@ class EmbeddedIndex:
 
 
 def _claim(root: Path) -> tuple[Path, BaseFileLock]:
-    root.mkdir(mode=0o700, exist_ok=True)
     slots = (root / str(number) for number in itertools.count())
-    return next((slot, lock) for slot in slots if (lock := try_lock(slot / "lock")))
+    try:
+        root.mkdir(mode=0o700, exist_ok=True)
+        return next((slot, lock) for slot in slots if (lock := try_lock(slot / "lock")))
+    except OSError as error:
+        raise OutageError(
+            f"Cannot open the index in {root}: {error.strerror}. Check the folder's owner."
+        ) from error
 
 
 def _pack() -> None:

@@ -18,7 +18,7 @@ from core.store.vectors import unpack_vector
 
 log = logging.getLogger(__name__)
 
-QUIET_S = 15.0  # With no change for this long, the index may do its upkeep.
+QUIET_S = 15.0  # With no change for this long, the index may do its heavier upkeep.
 _POLL_S = 1.0
 _BATCH = 250  # Edge holds the GIL while it writes these: milliseconds.
 _SHORT_BACKLOG = 2000  # A search waits for this many chunks, a fraction of a second, but no more.
@@ -123,8 +123,11 @@ class Follower:
                 self._failure = failure
                 self._rounds_done += 1
                 self._progress.notify_all()
-            if not (failure or self._stopping) and time.monotonic() - self._changed_at > QUIET_S:
-                self._attempt(self._index.rest)
+            if not (failure or self._stopping):
+                self._attempt(self._tend)
+
+    def _tend(self) -> None:
+        self._index.tend(quiet=time.monotonic() - self._changed_at > QUIET_S)
 
     def _round(self) -> None:
         mark = catch_up(self._database, self._index, self._model, self._going_on)

@@ -86,7 +86,7 @@ class ServerIndex:
         with _outages():
             self._client.upsert(self._name, [point])
 
-    def rest(self) -> None:
+    def tend(self, quiet: bool) -> None:
         """The server does its own upkeep."""
 
     def close(self) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from core.cron import CronLine
 
@@ -18,7 +18,6 @@ class StorageSettings(BaseModel):
     )
     qdrant_url: str | None = Field(
         None,
-        pattern=r"^https?://",
         description="A Qdrant server or cluster, in place of the index in the home folder.",
     )
     qdrant_api_key: SecretStr | None = Field(None, description="The Qdrant server's API key.")
@@ -32,3 +31,10 @@ class StorageSettings(BaseModel):
     sync_schedule: CronLine = Field(
         "*/5 * * * *", description="When `serve` syncs, as a cron line in the machine's time zone."
     )
+
+    @field_validator("qdrant_url")
+    @classmethod
+    def _is_web_address(cls, url: str | None) -> str | None:
+        if url and ("@" in url or not url.startswith(("http://", "https://"))):
+            raise ValueError("must look like http://host:6333, with no password in it")
+        return url

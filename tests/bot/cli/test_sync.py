@@ -1,0 +1,68 @@
+import json
+import shutil
+import subprocess
+import sys
+
+from core.settings.sources import FolderConfig
+
+FILES = {"leave.md": "# Leave\n\nStaff get 25 days off.", "shed.md": "The bike shed is by dock 6."}
+
+
+def test_sync_and_status_say_what_happened_in_words(local_site):
+    assert "never. Run `citewell sync`." in local_site.command("status").out
+    local_site.write({**FILES, "[red]\x1b[2J.md": bytes(range(256)) * 8})
+    synced, status = local_site.command("sync"), local_site.command("status")
+    assert (synced.code, status.code) == (0, 0)
+    assert synced.out.startswith("docs: 2 documents, 2 added")
+    assert status.out.startswith("docs (folder): 2 documents, 2 passages\n  Last success: 2")
+    assert "Next run:" in status.out
+    assert all("Could not read [red] [2J.md: " in run.out for run in (synced, status))
+
+
+def test_a_failed_source_exits_1_and_shows_in_json(local_site):
+    local_site.sync(FILES)
+    shutil.rmtree(local_site.docs)
+    synced = local_site.command("sync", "--json")
+    [report] = json.loads(synced.out)["sources"]
+    [status] = json.loads(local_site.command("status", "--json").out)["sources"]
+    assert (synced.code, report["removed"], status["documents"], status["failures"]) == (
+        1,
+        [],
+        2,
+        1,
+    )
+    assert status["error"] == report["error"] is not None
+
+
+def test_prune_deletes_what_the_settings_no_longer_name(local_site):
+    local_site.sources = [FolderConfig(name="old", path=local_site.docs)]
+    local_site.sync(FILES)
+    assert "old: not in the settings" in local_site.command("status").out
+    assert "old: pruned, with 2 documents." in local_site.command("sync", "--prune").out
+    assert (local_site.find("bike", ["old"]), local_site.find("bike")) == ([], ["shed.md"])
+
+
+def test_sync_and_ask_work_beside_a_running_process_which_sees_the_change(site):
+    site.sync(FILES)
+    assert site.find("bike") == ["shed.md"]
+    (site.docs / "shed.md").unlink()
+    site.write({"rack.md": "The bike rack is in the yard."})
+    assert site.command("sync").code == 0
+    assert site.find("bike") == ["rack.md"]
+    asked = json.loads(site.command("ask", "Where is the bike rack?", "--json").out)
+    assert [citation["document"] for citation in asked["citations"]] == ["rack.md"]
+
+
+def test_several_first_starts_at_once_all_succeed(database_url):
+    opening = f"from core.store.database import Database; Database({database_url!r})"
+    starts = [subprocess.Popen([sys.executable, "-c", opening]) for _ in range(3)]
+    assert [start.wait() for start in starts] == [0, 0, 0]
+
+
+def test_a_sync_with_nothing_to_do_loads_no_model(local_site, monkeypatch):
+    local_site.sync(FILES)
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    synced = local_site.command("sync")
+    assert "nothing changed" in synced.out
+    assert "sqlalchemy" in synced.err
+    assert not any(name in synced.err for name in ("onnxruntime", "torch", "alembic"))
