@@ -1,0 +1,102 @@
+"""Turn what is known of a claim into its support: outright faults first, then a fitted blend."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from core.check import changes
+from core.check.entailment import Trial
+from core.check.evidence import Excerpts
+from core.check.facts import is_identifier, is_negated
+from core.check.split import Piece
+from core.check.terms import roots, substance, terms
+
+WEIGHTS_FILE = Path(__file__).with_name("claim_weights.json")
+
+_SUMS_UP = re.compile(
+    r"(?:therefore|overall|thus|so|hence|ultimately|in (?:summary|conclusion|short|other words))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    """One claim, once the entailment model has heard it."""
+
+    piece: Piece
+    trial: Trial
+    known: changes.Known
+    excerpts: Excerpts
+    asked: frozenset[str]
+    short: bool  # A long answer gives a weak test many chances to misfire; a short one doesn't.
+
+    def fault(self) -> str:
+        """What makes it unsupported whatever the blend says, in plain words."""
+        if self.piece.role == "verdict":
+            return ""
+        claim, ranked = self.piece.claim, self.trial.ranked
+        strict = self.short or self._is_disputed()
+        if absent := self._absent(strict):
+            return f"The evidence does not have “{absent[0]}”."
+        if not strict:
+            return ""
+        misplaced = changes.misplaced_numbers(claim, self.asked, ranked, self.excerpts)
+        if misplaced := misplaced + changes.swapped_qualifiers(claim, ranked, self.excerpts):
+            return f"The evidence has “{misplaced[0]}”, but about something else."
+        if self.trial.contradicted > 0.5 and (self.short or self._departs()):
+            return "The evidence says otherwise."
+        return ""
+
+    def signals(self) -> dict[str, float]:
+        said = roots(substance(self.piece.text))
+        new = len(said - self.known.roots - roots(self.asked))
+        doubt = 1 - self.trial.entailed
+        return {
+            "bias": 1.0,
+            "doubt": doubt,
+            "doubt_in_short_answer": doubt * self.short,
+            "new_words": math.sqrt(new),
+            "share_of_new_words": new / (len(said) + 3),
+            "listed": self.piece.listed,
+            "sums_up": bool(_SUMS_UP.match(self.piece.text)),
+        }
+
+    def support(self) -> float:
+        if self.piece.role == "verdict":
+            return self.trial.entailed if self.piece.text == "Yes." else self.trial.contradicted
+        weights = _weights()
+        score = sum(weights[name] * value for name, value in self.signals().items())
+        return 1 / (1 + math.exp(-score))
+
+    def _absent(self, strict: bool) -> list[str]:
+        claim, known = self.piece.claim, self.known
+        numbers = changes.new_numbers(claim, known)
+        # A long answer counts its own points ("two options") and gives its labels capitals.
+        return [
+            *changes.new_links(claim, known),
+            *(name for name in changes.new_names(claim, known) if strict or is_identifier(name)),
+            *changes.new_code(claim, known),
+            *(n.written for n in numbers if strict or n.unit or not n.written.isalpha()),
+            *changes.changed_units(claim, known, self.excerpts.premise(self.trial.chosen)),
+        ]
+
+    def _departs(self) -> bool:
+        """Whether there is anything in its wording that could contradict the evidence."""
+        text, chosen = self.piece.text, self.trial.chosen
+        other_words = terms(text).difference(*map(self.excerpts.reach, chosen))
+        return bool(other_words) or is_negated(text) != is_negated(chosen[0].text)
+
+    def _is_disputed(self) -> bool:
+        """Contradicted by a sentence that it otherwise repeats."""
+        said = terms(self.piece.text)
+        repeated = len(said & self.excerpts.reach(self.trial.chosen[0])) >= 0.6 * len(said)
+        return repeated and self.trial.contradicted > 0.9
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
+    return weights

@@ -1,0 +1,66 @@
+"""Build the writer that the settings name. The default loads nothing."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from core.check.claims import ClaimChecker
+from core.models.local import Models
+from core.settings import Settings
+from core.store.answers import AnswerLog
+from core.write.draft import Rewriter, Writer
+from core.write.embedded import Embed, Embedded
+from core.write.review import Reviewer
+
+if TYPE_CHECKING:
+    from core.write.llm.chat import Chat
+
+
+def choose_writer(
+    settings: Settings,
+    models: Models,
+    checker: ClaimChecker,
+    answers: AnswerLog,
+    extractive: Writer,
+) -> tuple[Writer, Rewriter | None]:
+    if settings.chosen_writer == "extractive":
+        return extractive, None
+    reviewer = Reviewer(checker)
+    if settings.chosen_writer == "flan":
+        from core.write.flan import FlanWriter
+
+        return FlanWriter(settings.flan_model, settings.device, reviewer), None
+
+    from core.write.llm.rewriter import LlmRewriter
+    from core.write.llm.writer import LlmWriter
+
+    chat = _chat(settings, answers)
+    return LlmWriter(chat, settings.llm_prompt_tokens, reviewer, extractive), LlmRewriter(chat)
+
+
+def semantic_embedder(settings: Settings, models: Models, answers: AnswerLog) -> Embed:
+    def local(texts: Sequence[str]) -> Embedded:
+        return Embedded(models.embedder.embed(texts))
+
+    if not settings.openai_embedding_model:
+        return local
+
+    from core.write.llm.embeddings import embed_remotely
+    from core.write.llm.server import Server
+
+    server = Server(settings.openai_embedding_model, settings, answers.spent_usd)
+    return partial(embed_remotely, server, local)
+
+
+def _chat(settings: Settings, answers: AnswerLog) -> "Chat":
+    from core.write.llm.chat import Chat
+    from core.write.llm.server import Server
+    from core.write.llm.tokens import TokenCounter
+
+    servers = [Server(str(settings.llm_model), settings, answers.spent_usd)]
+    if model := settings.llm_fallback_model:
+        servers.append(Server(model, settings, answers.spent_usd, fallback=True))
+    tokens = TokenCounter()
+    if not settings.openai_base_url:  # Those who run their own server expect no call to OpenAI.
+        tokens.load_vocabulary()
+    return Chat(servers, tokens)

@@ -1,0 +1,1 @@
+"""The writer, rewriter and embeddings that call an OpenAI-compatible server."""

@@ -1,0 +1,121 @@
+"""Turn what a model wrote into a draft that holds only the claims which the evidence backs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from core.check.claims import ClaimChecker, Finding
+from core.check.evidence import LEANS_BACK, Context
+from core.check.split import split
+from core.check.terms import substance
+from core.documents import Passage
+from core.layout import units
+from core.write.draft import Brief, Draft, Evidence, Line
+from core.write.extractive.quote import _EXCEPTION as EXCEPTION
+from core.write.rules import broken_rule
+
+_OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11, and a chatty match above -6.
+_NUMBERED = re.compile(r" *\d")
+
+
+def off_topic(writer: str, brief: Brief) -> Draft | None:
+    """The draft to hand back, without calling any model, when nothing relevant was found."""
+    if any(hit.score > _OFF_TOPIC for hit in brief.hits):
+        return None
+    return Draft(writer, problem="No passage is about this question.")
+
+
+class Reviewer:
+    def __init__(self, checker: ClaimChecker) -> None:
+        self._checker = checker
+
+    def review(self, writer: str, raw: str, brief: Brief, passages: Sequence[Passage]) -> Draft:
+        """`passages` are numbered as the model saw them."""
+        draft = Draft(writer, raw=raw)
+        pieces = split(raw, [passage.chunk.searchable for passage in passages])
+        if any(piece.role == "no answer" for piece in pieces):
+            return replace(draft, problem="The model found no answer in the passages.")
+        said = " ".join(piece.text for piece in pieces if piece.role in ("claim", "verdict"))
+        if problem := broken_rule(said, brief, passages):
+            return replace(draft, problem=problem)
+
+        checked = self._checker.check(brief.standalone, pieces, list(map(_context, passages)))
+        draft = replace(draft, claims=checked.claims, claim_support=checked.support)
+        kept = list(_standing(checked.findings))
+        if problem := _loss(checked.findings, kept):
+            return replace(draft, problem=problem)
+        lines = _lines(kept, passages)
+        dropped = len(checked.findings) - len(kept)
+        note = f"Left out for lack of support: {dropped} of {len(checked.findings)} claims."
+        return replace(
+            draft,
+            lines=_with_headings([*lines, *_exceptions(lines)]),
+            claim_support=min(finding.claim.support for finding in kept),
+            notes=(note,) if dropped else (),
+        )
+
+
+def _context(passage: Passage) -> Context:
+    chunk = passage.chunk
+    dated = f"Dated {passage.date:%Y-%m-%d (%B)}" if passage.date else ""
+    return Context(chunk.text, chunk.searchable.removesuffix(chunk.text).strip(), dated)
+
+
+def _standing(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Supported claims, but for one whose "it" or "this" names something that was dropped."""
+    stands = True
+    for finding in findings:
+        orphaned = not stands and LEANS_BACK.match(finding.piece.text)
+        if stands := finding.claim.supported and not orphaned:
+            yield finding
+
+
+def _loss(findings: Sequence[Finding], kept: Sequence[Finding]) -> str:
+    """Why what remains cannot be delivered, if it can't."""
+    dropped = [finding.piece for finding in findings if finding not in kept]
+    if not kept:
+        return "The evidence backs none of the draft's claims."
+    if any(_NUMBERED.match(piece.marker) for piece in dropped):
+        return "The evidence does not back one of the draft's steps, and the rest need it."
+    return ""
+
+
+def _lines(kept: Sequence[Finding], passages: Sequence[Passage]) -> list[Line]:
+    lines: list[Line] = []
+    for at, finding in enumerate(kept):
+        piece, before = finding.piece, kept[at - 1].piece if at else None
+        evidence = tuple(Evidence(passages[index], quote) for index, quote in finding.quotes)
+        text = piece.marker + piece.text
+        if before and before.line == piece.line and (piece.listed or before.role == "verdict"):
+            start = lines.pop()
+            text, evidence = f"{start.text} {piece.text}", start.evidence + evidence
+        elif piece.lead and not (before and before.lead == piece.lead):
+            text = f"{piece.lead}\n{text}"
+        lines.append(Line(text, tuple(dict.fromkeys(evidence))))
+    return lines
+
+
+def _exceptions(lines: Sequence[Line]) -> list[Line]:
+    """Quote what the documents take back just after the cited text, if the draft left it out."""
+    said = substance(" ".join(line.text for line in lines))
+    found = {}
+    for evidence in (evidence for line in lines for evidence in line.evidence):
+        text = evidence.passage.chunk.text
+        start = text.find(evidence.quote)
+        following = [unit for unit in units(text) if unit.start > start]
+        quoted = sum(unit.start < start + len(evidence.quote) for unit in following)
+        for unit in following[: quoted + 1]:
+            words = substance(unit.text)
+            if EXCEPTION.search(unit.text) and len(words - said) > len(words) // 2:
+                found[unit.text] = Line(unit.text, (Evidence(evidence.passage, unit.text),))
+    return list(found.values())
+
+
+def _with_headings(lines: Sequence[Line]) -> tuple[Line, ...]:
+    """A heading such as "Deprecated" changes what a true claim means, so each is shown once."""
+    headed, shown = [], set()
+    for line in lines:
+        section = line.evidence[0].passage.chunk.section
+        headed.append(line if section in shown else replace(line, heading=section))
+        shown.add(section)
+    return tuple(headed)
