@@ -11,7 +11,7 @@ from core.check.terms import substance
 from core.documents import Passage
 from core.layout import units
 from core.write.draft import Brief, Draft, Evidence, Line
-from core.write.extractive.quote import _EXCEPTION as EXCEPTION
+from core.write.extractive.quote import EXCEPTION
 from core.write.rules import broken_rule
 
 _OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11, and a chatty match above -6.
