@@ -52,7 +52,7 @@ def chat_prompt(brief: Brief, passages: Sequence[Passage]) -> str:
     asked = [f"Question: {brief.question.text}"]
     if brief.standalone != brief.question.text:
         asked.append(f"In its thread, this means: {brief.standalone}")
-    asked += [f"One side: {side}" for side in brief.sides]
+    asked += [f"One side: {side.question}" for side in brief.sides]
     return "\n\n".join([*quoted, "\n".join(asked)])
 
 

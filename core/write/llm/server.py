@@ -97,8 +97,8 @@ class Server:
         except (openai.APIError, httpx2.HTTPError, ValidationError) as error:
             cause = self._explain(error)
             logger.warning("%s failed: %s.", self.model, cause)
-            if getattr(error, "status_code", None) in (400, 413, 422):
-                raise RejectedError(cause, str(error)) from None
+            if isinstance(error, openai.APIStatusError) and error.status_code in (400, 413, 422):
+                raise RejectedError(cause, f"{error} {error.body}") from None
             self._resting = (time.monotonic() + _REST_S, cause)
             raise ProviderError(cause) from None
 
