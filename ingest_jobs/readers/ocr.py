@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 INSTALL = "Install Tesseract to have it read."
 _LEAST_CONFIDENCE = 50  # Of 100, for a line. Below it are the "words" seen in photographs.
+_MISREAD_BULLETS = ("e", "¢", "°", "«", "»", "©")
 _MOST_LANGUAGES = 4
 _BODY_SIZE = 10.0  # The layout's lengths are points, so a picture is scaled to this text size.
 
@@ -34,7 +35,7 @@ def recognise(image: "Image") -> Page:
     report = _tesseract("stdin", "stdout", "-l", _languages(), "tsv", stdin=pixels.getvalue())
     lines = defaultdict(list)
     for row in csv.DictReader(io.StringIO(report), delimiter="\t", quoting=csv.QUOTE_NONE):
-        if (row["text"] or "").strip():
+        if (row["text"] or "").strip(" |"):  # A table's rules are read as bars.
             lines[row["block_num"], row["par_num"], row["line_num"]].append(row)
     legible = [
         line
@@ -55,6 +56,8 @@ def _words(line: list[dict[str, str]], scale: float) -> list[Span]:
     for word in line:
         left, width = int(word["left"]) * scale, int(word["width"]) * scale
         words.append(Span(word["text"].strip(), left, left + width, baseline * scale, _BODY_SIZE))
+    if words[0].text in _MISREAD_BULLETS:
+        words[0].text = "•"
     if words[-1].text.endswith("-") and words[-1].text[:-1].isalpha():
         words[-1].text = words[-1].text[:-1] + SOFT_HYPHEN
     return words

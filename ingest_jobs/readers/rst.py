@@ -57,8 +57,7 @@ class _Lenient(Directive):
         if name in _DROPPED:
             return []
         if name in _CODE:
-            language = [f"language-{argument}" for argument in self.arguments]
-            return [nodes.literal_block(text="\n".join(self.content), classes=language)]
+            return [nodes.literal_block(text="\n".join(self.content))]
         body = nodes.container()
         if name != "figure":  # The name can carry the meaning, as in "deprecated:: 2.0".
             label = f"{name.rpartition(':')[2].capitalize()}: {' '.join(self.arguments)}"
@@ -67,9 +66,7 @@ class _Lenient(Directive):
         return [body]
 
 
-def _reference(
-    name: str, source: str, text: str, *_: Any, **__: Any
-) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+def _reference(name: str, source: str, text: str, *_: Any, **__: Any) -> Any:
     label = re.sub(r"(?<=\S)\s+<[^<>]*>$", "", nodes.unescape(text)).lstrip("~!")
     return [nodes.Text(label)], []
 

@@ -11,6 +11,7 @@ Row = list[str]  # Escaped text, one line a cell. A merged cell repeats in all t
 _NUMBER = re.compile(r"[-+(−~≈]?[^\w\s]?\s?-?\d[\d\s.,:/'-]*(?:[^\w\s]{1,2}|[eE][-+]?\d+)?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d?){0,2}|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}")
 _SAMPLE_ROWS = 20
+_LONGEST_NAME = 80  # Beside a short term, a longer text is its definition and not a header.
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,8 @@ def _title_rows(rows: list[Row]) -> int:
         if is_label(row) and (row[0] or len(row) > 2):
             count = index + 1 if count == index else count
         elif filled(row) > 2 or width == 2 or any(row[2:]) or not row[0]:
-            is_header = filled(row) >= width - 1 and not any(map(is_number, row))
+            wide = all(filled(each) >= max(3, width - 1) for each in rows[index : index + 2])
+            is_header = wide and index < len(rows) - 1 and not any(map(is_number, row))
             has_details = any(
                 is_number(text) or text.endswith(":") for above in rows[:index] for text in above
             )
@@ -142,7 +144,8 @@ def _number_columns(rows: list[Row]) -> list[int]:
 def _header_depth(rows: list[Row], *, marked: bool) -> int:
     first = rows[0]
     if not marked and len(rows) > 1:
-        is_form = len(first) == 2 and all(row[0].endswith(":") for row in rows[:2])
+        labelled = all(row[0].endswith(":") for row in rows[:2])
+        is_form = len(first) == 2 and (labelled or len(first[1]) > _LONGEST_NAME > len(first[0]))
         if is_form or (first[0] and holds_values(first, rows[1:])):
             return 0
     depth = 1

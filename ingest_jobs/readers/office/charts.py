@@ -21,7 +21,8 @@ def chart(xml: bytes) -> str:
     kind = next((re.sub(r"(3D)?Chart$", "", name) for name in plots if name.endswith("Chart")), "")
     title = "".join(text.text or "" for text in root.iterfind("{*}chart/{*}title//{*}t"))
     caption = f"{kind} chart".strip().capitalize() + (f": {title}" if title else "")
-    header, categories, columns = [""], {}, []
+    header, columns = [""], []
+    categories: dict[int, str] = {}
     for series in root.iter("{*}ser"):
         header.append(tables.cell(" ".join(v.text or "" for v in series.iterfind("{*}tx//{*}v"))))
         categories |= _points(series, "cat") or _points(series, "xVal")

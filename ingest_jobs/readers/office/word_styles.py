@@ -28,7 +28,7 @@ def is_on(setting: str | None) -> bool:
 
 def _flatten(element: Element | None) -> Properties:
     """The settings in a <w:pPr> or <w:rPr>, without the earlier ones that revisions keep."""
-    settings = {}
+    settings: Properties = {}
     for child in () if element is None else element.iterchildren(f"{W}*"):
         if child.tag == f"{W}numPr":
             settings |= _flatten(child)

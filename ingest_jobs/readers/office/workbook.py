@@ -9,7 +9,6 @@ from typing import Any
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
-from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import WorkSheetParser
 
@@ -112,8 +111,9 @@ def _text(value: Any, code: str, epoch: dt.datetime) -> str:
         return tables.cell(unescape(value))
     if isinstance(value, bool):
         return str(value).upper()
-    serial = value if isinstance(value, int | float) else to_excel(value, epoch)
-    return tables.cell(show(serial, code, epoch))
+    if isinstance(value, int | float):
+        return tables.cell(show(value, code, epoch))
+    return str(value).removesuffix(" 00:00:00")  # A date that was stored as one, not as a number.
 
 
 def _fill_merged(rows: dict[int, Row], parser: Any) -> None:

@@ -9,6 +9,7 @@ from ingest_jobs.readers.pdf.geometry import Line, Span
 
 _WIDEST_GAP_EM = 4.0
 _TIGHT_EM = 1.45  # Lines this close may be one wrapped cell.
+_STAGGERED_EM = 0.85  # Lines this close are side by side, in cells that centre their text.
 
 _Column = tuple[float, float]
 
@@ -18,9 +19,9 @@ def with_tables(lines: list[Line]) -> Iterator[Span]:
     start = 0
     while start < len(lines):
         run, columns = _run(lines, start)
-        full = [line for line in run if len(line) > 1]
+        full = sum(len(line) > 1 for line in run) + sum(map(_staggers, run, run[1:])) // 2
         is_code = all(span.mono for line in run for span in line)
-        if len(columns) > 1 and len(full) >= (2 if len(columns) > 2 else 3) and not is_code:
+        if len(columns) > 1 and full >= (2 if len(columns) > 2 else 3) and not is_code:
             first = run[0][0]
             rows = _rows(run, columns)
             yield Span("", columns[0][0], columns[-1][1], first.y, first.size, table=rows)
@@ -42,27 +43,44 @@ def _whole(line: Line) -> Iterator[Span]:
 def _run(lines: list[Line], start: int) -> tuple[list[Line], list[_Column]]:
     """The lines from `start` that keep to shared columns. The first may span them, as groups do."""
     run = [lines[start]]
-    if len(run[0]) < 2 or any(span.table for span in run[0]):
+    opens = len(run[0]) > 1 or any(_staggers(run[0], line) for line in lines[start + 1 : start + 2])
+    if not opens or any(span.table for span in run[0]):
         return run, []
     columns = _add([], run[0])
-    for index in range(start + 1, len(lines)):
-        line = lines[index]
-        if _gap(run[-1], line) > _WIDEST_GAP_EM or any(span.table for span in line):
-            break
+    for line in (lines[index] for index in range(start + 1, len(lines))):
         if len(run) == 1 and len(line) > len(run[0]) and len(_add(columns, line)) < len(line):
             columns = []
-        if any(len(_overlapped(span, columns)) > 1 for span in line):
-            break
-        if len(line) == 1 and line[0].size > 1.15 * run[0][0].size:
-            break
-        widened = _add(columns, line)
-        if len(line) > 1 and len(widened) > len(columns) + 1 > 1 and len(run) > 1:
+        if _ends(run, line, columns):
             break
         run.append(line)
-        columns = widened
-    while len(run[-1]) == 1 and not _wraps(run[-2], run[-1], columns):
+        columns = _add(columns, line)
+    while len(run) > 1 and len(run[-1]) == 1 and not _wraps(run[-2], run[-1], columns):
         run.pop()
-    return run, columns
+    return (run[:1], []) if _overhangs(run) else (run, columns)
+
+
+def _ends(run: list[Line], line: Line, columns: list[_Column]) -> bool:
+    """Whether a line is too far off, crosses the columns, or is the next heading or header."""
+    if _gap(run[-1], line) > _WIDEST_GAP_EM or any(span.table for span in line):
+        return True
+    if any(len(_overlapped(span, columns)) > 1 for span in line):
+        return True
+    if len(line) == 1:
+        return line[0].size > 1.15 * run[0][0].size
+    is_header = all(span.bold and not tables.is_number(span.text) for span in line)
+    shifts = len(_add(columns, line)) > len(columns) + 1 and len(run[-1]) > 1
+    return len(run) > 1 and (shifts or (is_header and not run[-1][-1].bold))
+
+
+def _staggers(above: Line, line: Line) -> bool:
+    apart = above[0].left > line[0].right or line[0].left > above[0].right
+    return apart and _gap(above, line) < _STAGGERED_EM
+
+
+def _overhangs(run: list[Line]) -> bool:
+    """The first line is no header: it has fewer cells than the next, and is wider than the rest."""
+    right = max((line[-1].right for line in run[1:]), default=0.0)
+    return len(run) > 1 and len(run[0]) < len(run[1]) and run[0][-1].left > right
 
 
 def _gap(above: Line, line: Line) -> float:
@@ -71,7 +89,7 @@ def _gap(above: Line, line: Line) -> float:
 
 def _wraps(above: Line, line: Line, columns: list[_Column]) -> bool:
     continues = line[0].left > columns[0][1] or line[0].text[0].islower()
-    return continues and _gap(above, line) <= _TIGHT_EM
+    return _staggers(above, line) or (continues and _gap(above, line) <= _TIGHT_EM)
 
 
 def _overlapped(span: Span, columns: list[_Column]) -> list[int]:
@@ -111,6 +129,8 @@ def _continues(above: list[str], cells: list[str], spaced: bool) -> bool:
     pairs = [(old, new) for old, new in zip(above, cells, strict=True) if new]
     if any(old and tables.is_number(new) for old, new in pairs):
         return False
+    if spaced and not above[0]:  # The row's name is set beside the middle or end of a tall cell.
+        return True
     lower = all(new[0].islower() for _, new in pairs)
     if all(cells):
         return spaced and lower

@@ -15,20 +15,29 @@ _MOST_CANDIDATES = 5
 def flows(lines: list[Line]) -> Iterator[list[Line]]:
     """Runs of lines that are each read from top to bottom."""
     for gutter in _gutters(lines):
-        runs = [
-            (clear, list(run))
-            for clear, run in groupby(lines, key=lambda line: _clears(line, gutter))
-        ]
-        split = [clear and _is_columned(run, gutter) for clear, run in runs]
-        if not any(split):
-            continue
-        for columned, group in groupby(zip(split, runs, strict=True), key=lambda pair: pair[0]):
-            together = [line for _, (_, run) in group for line in run]
-            for part in _sides(together, gutter) if columned else [together]:
+        if parts := _parted(lines, gutter):
+            for part in parts:
                 yield from flows(part)
-        return
+            return
     if lines:
         yield [geometry.mended(line) for line in lines]
+
+
+def _parted(lines: list[Line], gutter: float) -> list[list[Line]]:
+    """The full-width stretches and the columns between them; none if there are no columns."""
+    parts: list[list[Line]] = [[]]
+    for clear, group in groupby(lines, key=lambda line: _clears(line, gutter)):
+        run = list(group)
+        if clear and _is_columned(run, gutter):
+            # Short lines above the second column's top still belong to the text before them.
+            top = (
+                next(n for n, line in enumerate(run) if line[-1].left > gutter) if parts[-1] else 0
+            )
+            parts[-1] += run[:top]
+            parts += [*_sides(run[top:], gutter), []]
+        else:
+            parts[-1] += run
+    return parts if len(parts) > 1 else []
 
 
 def _is_prose(span: Span) -> bool:

@@ -24,6 +24,7 @@ _SPELLING = {
 }
 _BOLD = re.compile(r"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
 _THICKEST_RULE = 3.0
+_MOST_BULLETS = 200
 _MOST_SEGMENTS = 50_000  # A page with more is a drawing, and its lines rule no table.
 
 _Point = tuple[float, float]
@@ -44,10 +45,14 @@ def extract(page: Any) -> Page:
     words = by_turns.pop(turns, [])
     left, bottom, right, top = page.get_bbox()
     first, last = sorted((_turn(left, bottom, turns)[1], _turn(right, top, turns)[1]))
+    paths = list(_paths(page))
+    if sum(raw.FPDFPath_CountSegments(path) for path, _ in paths) > _MOST_SEGMENTS:
+        paths = []
+    words += _bullets([_turn(*dot, turns) for dot in _dots(paths)], words)
     for word in words:
         word.y -= first
     across, down = [], []
-    for edge in _edges(page):
+    for edge in _edges(paths):
         (x0, y0), (x1, y1) = (_turn(*point, turns) for point in edge)
         if abs(y1 - y0) < 1 < abs(x1 - x0):
             across.append(Rule(y0 - first, min(x0, x1), max(x0, x1)))
@@ -140,11 +145,30 @@ def _style(handle: Any, index: int) -> _Style:
     )
 
 
-def _edges(page: Any) -> Iterator[tuple[_Point, _Point]]:
+def _dots(paths: list[tuple[Any, Any]]) -> Iterator[_Point]:
+    """The centres of the shapes that are the size of a bullet."""
+    for path, matrix in paths:
+        if raw.FPDFPath_CountSegments(path) > 5 and (outlines := _outlines(path, matrix)):
+            xs, ys = zip(*(point for outline in outlines for point in outline), strict=True)
+            if all(2 < max(axis) - min(axis) < 6 for axis in (xs, ys)):
+                yield sum(xs) / len(xs), sum(ys) / len(ys)
+
+
+def _bullets(dots: list[_Point], words: list[Span]) -> list[Span]:
+    """Browsers draw bullets as shapes. One that stands just before a word becomes a character."""
+    bullets = []
+    for x, y in dots[:_MOST_BULLETS]:
+        beside = [word for word in words if 0 < word.y - y < 0.6 * word.size]
+        near = [
+            word for word in beside if word.right > x - word.size and word.left < x + 2 * word.size
+        ]
+        if near and all(word.left > x for word in near):
+            bullets.append(Span("•", x - 2, x + 2, near[0].y, near[0].size))
+    return bullets
+
+
+def _edges(paths: list[tuple[Any, Any]]) -> Iterator[tuple[_Point, _Point]]:
     """The straight strokes, and the sides of filled shapes that are thin enough to be lines."""
-    paths = list(_paths(page))
-    if sum(raw.FPDFPath_CountSegments(path) for path, _ in paths) > _MOST_SEGMENTS:
-        return
     fill, stroke = ctypes.c_int(), ctypes.c_int()
     for path, matrix in paths:
         raw.FPDFPath_GetDrawMode(path, fill, stroke)

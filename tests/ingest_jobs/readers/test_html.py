@@ -91,6 +91,6 @@ vpn  443
         "See the guide and `a_b`.",
         "Deprecated: 2.0",
         "Use the new host.",
-        "```sh\nvpn up\n```",
+        "```\nvpn up\n```",
         "| Host | Port |\n| --- | --- |\n| vpn | 443 |",
     ]

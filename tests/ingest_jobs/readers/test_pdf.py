@@ -39,10 +39,11 @@ def test_headings_lists_code_and_tables_are_kept(style):
 
 
 @pytest.mark.parametrize("style", [GRID, []], ids=["ruled", "bare"])
-def test_a_wrapped_cell_stays_in_its_row(style):
+@pytest.mark.parametrize("align", ["TOP", "MIDDLE", "BOTTOM"])
+def test_a_wrapped_cell_stays_in_its_row(style, align):
     duty = "Approves every trip before it is booked and checks the budget"
     rows = [["Role", "Duty", "Limit"], *([role, paragraph(duty), "€900"] for role in "ABC")]
-    table = files.pdf_table(rows, [*style, ("VALIGN", (0, 0), (-1, -1), "TOP")], colWidths=130)
+    table = files.pdf_table(rows, [*style, ("VALIGN", (0, 0), (-1, -1), align)], colWidths=130)
     expected = [f"| {role} | {duty} | €900 |" for role in "ABC"]
     assert markdown(files.pdf(table), ".pdf").splitlines()[2:] == expected
 
@@ -83,6 +84,15 @@ def test_running_headers_page_numbers_and_watermarks_are_dropped():
     parts = registry.read(files.pdf(*story, on_page=decorate), ".pdf").parts
     assert [part.markdown for part in parts] == texts
     assert [(part.location, part.page) for part in parts] == [(f"page {n}", n) for n in (1, 2, 3)]
+
+
+def test_bullets_that_are_drawn_as_shapes_make_a_list():
+    def draw(canvas):
+        for y, text in [(600, "check the dashboard"), (586, "page the lead")]:
+            canvas.circle(80, y + 4, 1.6, fill=True)
+            canvas.drawString(90, y, text)
+
+    assert blocks(files.drawn_pdf(draw)) == ["- check the dashboard", "- page the lead"]
 
 
 def test_a_sentence_that_crosses_pages_stays_whole():

@@ -73,6 +73,7 @@ def test_a_quote_left_open_is_reported_with_its_line():
             [["Name", "Role", ""], ["Ann", "Lead", "new"], ["Bo", "Dev", ""]],
         ),
         ("Name,Role\nAnn,Lead\n\nBo,Dev", [["Name", "Role"], ["Ann", "Lead"], ["Bo", "Dev"]]),
+        ("A,B\nx,1\ny,no,new", [["A", "B", ""], ["x", "1", ""], ["y", "no", "new"]]),
         ("A,B,,C,D\nx,1,,y,2", [["A", "B", "C", "D"], ["x", "1", "y", "2"]]),
     ],
 )
