@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.console import out, print_json, warn
-from bot.cli.context import open_citewell
+from bot.cli.console import print_json, show, warn
+from bot.cli.context import open_citewell, warn_if_unsynced
 from core.errors import CitewellError, InputError
 
 if TYPE_CHECKING:
@@ -70,8 +70,8 @@ def explain(
     if json:
         print_json(as_json(outcome, with_drafts=True))
     else:
-        out.print(render.text(f"> {outcome.question.text}\n", "bold"))
-        out.print(render.reply(outcome), render.trace(outcome))
+        question = render.text(f"> {outcome.question.text}", "bold")
+        show(question, "", render.reply(outcome), render.trace(outcome))
 
 
 def _ask_one(text: str, json: bool) -> None:
@@ -80,13 +80,14 @@ def _ask_one(text: str, json: bool) -> None:
     from core.types import Question, SmallTalk
 
     with open_citewell() as app:
+        warn_if_unsynced(app)
         outcome = app.engine.ask(Question(text, app.source_names))
     if json:
         print_json(as_json(outcome))
         return
-    out.print(render.reply(outcome))
+    show(render.reply(outcome))
     if not isinstance(outcome, SmallTalk):
-        out.print(render.footer(outcome, f"citewell explain {outcome.id}"))
+        show(render.footer(outcome, f"citewell explain {outcome.id}"))
 
 
 def _ask_batch(path: Path) -> None:
@@ -96,6 +97,7 @@ def _ask_batch(path: Path) -> None:
     rows = read_rows(path, QuestionRow)
     failed = False
     with open_citewell() as app:
+        warn_if_unsynced(app)
         for row in rows:
             result = _answer_row(app, row)
             print_json(result | {"id": row.id})

@@ -4,10 +4,13 @@ import json
 import re
 from typing import Any
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
 
 # Control characters but for tab and newline, direction overrides, and unpaired surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WIDEST = 110  # Longer lines are hard to read.
+_UNWRAPPED = 100_000
 
 out = Console(markup=False, emoji=False, highlight=False)  # Results.
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)  # Progress and errors.
@@ -16,6 +19,15 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True)  # Progre
 def printable(text: str) -> str:
     """Makes text from a user, a document or a model safe to print. Keeps its length."""
     return _UNPRINTABLE.sub(" ", text)
+
+
+def show(*parts: RenderableType) -> None:
+    """Wraps for a terminal. A pipe or a file gets whole lines, so that grep finds a sentence."""
+    width = min(out.width, _WIDEST) if out.is_terminal else _UNWRAPPED
+    for segments in out.render_lines(Group(*parts), out.options.update_width(width), pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        out.print(line, soft_wrap=True)
 
 
 def warn(message: str, style: str = "yellow") -> None:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from bot.cli.console import warn
+
 if TYPE_CHECKING:
     from bot.root import Citewell
 
@@ -15,3 +17,11 @@ def open_citewell() -> Iterator["Citewell"]:
 
     with Citewell(load_settings()) as app:
         yield app
+
+
+def warn_if_unsynced(app: "Citewell") -> None:
+    """Without this, a forgotten sync would look like documents that hold no answer."""
+    if app.library.syncing(app.source_names):
+        for status in app.syncer().status():
+            if not (status.last_success or status.running):
+                warn(f"The source {status.source} has never been synced. Run `citewell sync`.")

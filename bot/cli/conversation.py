@@ -5,7 +5,7 @@ import sys
 from collections import deque
 
 from bot.cli import render
-from bot.cli.console import err, out, warn
+from bot.cli.console import err, show, warn
 from bot.cli.sync import sync_with_progress
 from bot.report import plain_text
 from bot.root import Citewell
@@ -42,7 +42,7 @@ class Conversation:
             case "":
                 pass
             case "/explain" if self._last:
-                out.print(render.trace(self._last))
+                show(render.trace(self._last))
             case "/explain":
                 warn("There is nothing to explain yet. Ask a question first.")
             case "/new":
@@ -58,20 +58,20 @@ class Conversation:
     def _answer(self, line: str) -> None:
         question = Question(line, self._app.source_names, tuple(self._history))
         outcome = self._app.engine.ask(question)
-        out.print("", render.reply(outcome))
+        show("", render.reply(outcome))
         if not isinstance(outcome, SmallTalk):
-            out.print(render.footer(outcome, "/explain"))
+            show(render.footer(outcome, "/explain"))
             self._history += [Turn("user", line), Turn("assistant", plain_text(outcome))]
             self._last = outcome
 
 
 def _read_line() -> str:
-    out.print()
+    show("")
     try:
         line = input("> ").strip()
     except (EOFError, KeyboardInterrupt):
-        out.print()
+        show("")
         return "/quit"
     if not sys.stdin.isatty():  # Nothing echoes a piped question.
-        out.print(render.text(line))
+        show(render.text(line))
     return line

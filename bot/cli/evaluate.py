@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.ask import Json
-from bot.cli.console import err, out, print_json, warn
-from bot.cli.context import open_citewell
+from bot.cli.console import err, print_json, show, warn
+from bot.cli.context import open_citewell, warn_if_unsynced
 from core.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def evaluate(
         if row.error:
             warn(row.error)
     with open_citewell() as app:
+        warn_if_unsynced(app)
         trials = list(_trials(app, rows))
     if not trials:
         raise InputError(f"{file} holds no question that could be scored. See docs/eval.md.")
@@ -51,7 +52,7 @@ def evaluate(
     if json:
         print_json(asdict(summary))
     else:
-        out.print(report(summary))
+        show(report(summary))
     if len(trials) < len(rows):
         warn(f"Skipped {len(rows) - len(trials)} of {len(rows)} lines, named above.")
         raise typer.Exit(1)

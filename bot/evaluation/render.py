@@ -30,7 +30,7 @@ def report(summary: Summary) -> Group:
 
 def _miss(miss: Miss) -> RenderableType:
     wrong = miss.verdict is Verdict.WRONG
-    expected = " and ".join(" or ".join(f'"{p}"' for p in group) for group in miss.expected)
+    expected = ", and ".join(" or ".join(f'"{p}"' for p in group) for group in miss.expected)
     rows = [
         ("Expected", expected or "a refusal"),
         ("From", ", ".join(miss.expected_documents)),

@@ -16,7 +16,7 @@ FISCAL = "When does the fiscal year start?"
 def test_an_answer_shows_its_quote_its_source_and_that_it_is_a_sample(run):
     result = run("ask", TRENDS)
     assert result.code == 0
-    assert "projects future cloud spend" in result.words
+    assert "projects future cloud spend from the patterns in past spend" in result.out
     assert "methods/historical-trend-modeling.md · 2026-06-22" in result.words
     assert "sample handbook" in result.words
 
@@ -24,6 +24,11 @@ def test_an_answer_shows_its_quote_its_source_and_that_it_is_a_sample(run):
 def test_a_refusal_is_the_exact_sentence_and_no_failure(run):
     result = run("ask", *LEAVE.split())
     assert (result.code, result.out.splitlines()[0].rstrip()) == (0, REFUSAL)
+
+
+def test_asking_before_a_sync_says_so(run):
+    os.environ["CITEWELL_HOME"] = "new"
+    assert "sample has never been synced" in run("ask", TRENDS).err
 
 
 def test_json_holds_the_public_keys(run):
