@@ -45,7 +45,7 @@ class EdgeIndex:
 
     @property
     def bloated(self) -> bool:
-        """Whether it is mostly dead entries. A point is written twice: without and with a vector."""
+        """Whether dead entries prevail. A point is written twice, first with no vector."""
         with self._guard():
             return self._state.writes > _SLACK_WRITES + 3 * self._shard.info().points_count
 

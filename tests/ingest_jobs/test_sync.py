@@ -308,7 +308,7 @@ def test_vectors_of_two_models_are_never_mixed(site, make_site, database_url):
 
 @pytest.mark.parametrize("part", ["fits", "embed"])
 def test_a_model_outage_fails_the_sync_and_blames_no_file(local_site, monkeypatch, part):
-    def down(*_):
+    def down(*_, **__):
         raise OutageError("The model could not be downloaded.")
 
     with monkeypatch.context() as patch:
