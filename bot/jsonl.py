@@ -33,7 +33,7 @@ def read_rows(path: Path, shape: type[Shape]) -> Iterator[Row[Shape]]:
     """
     text = _read(path)
     try:
-        whole = json.loads(text)
+        whole = _loads(text)
     except (ValueError, RecursionError):
         # Not splitlines(): a JSON string may hold U+2028 and the like.
         lines = enumerate(text.split("\n"), 1)
@@ -58,9 +58,14 @@ def _read(path: Path) -> str:
     return text
 
 
+def _loads(text: str) -> Any:
+    """An export that cut an emoji in half leaves an unpaired surrogate, which becomes "?"."""
+    return json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
+
+
 def _parse(number: int, line: str, shape: type[Shape]) -> Row[Shape]:
     try:
-        item = json.loads(line.strip().removesuffix(","))
+        item = _loads(line.strip().removesuffix(","))
     except (ValueError, RecursionError):
         return Row(number, number, None, f"Line {number} is not JSON. Write one object a line.")
     return _validate(number, item, shape)

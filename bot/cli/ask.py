@@ -1,11 +1,12 @@
 """`citewell ask` and `citewell explain`."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.console import print_json, show, warn
+from bot.cli.console import print_json, printable, show, warn
 from bot.cli.context import open_citewell, warn_if_unsynced
 from core.errors import CitewellError, InputError
 
@@ -47,7 +48,7 @@ def ask(
     if batch:
         _ask_batch(batch)
     elif question:
-        _ask_one(" ".join(question), json)
+        _ask_one(printable(" ".join(question)), json)
 
 
 def explain(
@@ -118,3 +119,6 @@ def _answer_row(app: "Citewell", row: "Row[QuestionRow]") -> dict[str, Any]:
         return as_json(engine.ask(row.value.asked_of(app.source_names)))
     except CitewellError as error:
         return {"id": row.id, "error": f"Line {row.line}: {error}"}
+    except Exception as error:  # Not even a bug may cost the other lines their answers.
+        logging.getLogger(__name__).exception("Line %d failed.", row.line)
+        return {"id": row.id, "error": f"Line {row.line} failed with {type(error).__name__}."}

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 
 from bot.cli import render
-from bot.cli.console import err, show, warn
+from bot.cli.console import err, printable, show, warn
 from bot.cli.sync import sync_with_progress
 from bot.report import plain_text
 from bot.root import Citewell
@@ -68,7 +68,7 @@ class Conversation:
 def _read_line() -> str:
     show("")
     try:
-        line = input("> ").strip()
+        line = printable(input("> ")).strip()
     except (EOFError, KeyboardInterrupt):
         show("")
         return "/quit"

@@ -61,7 +61,7 @@ def test_a_bad_line_in_a_batch_loses_nothing_else(run):
         json.dumps({"id": "c", "question": " "}),
         "",
         json.dumps({"id": "d"}),
-        json.dumps({"id": 7, "question": LEAVE}),
+        json.dumps({"id": 7, "question": LEAVE + " \ud83d"}),
         json.dumps({"question": "thanks!"}),
     ]
     result = run("ask", "--batch", "-", stdin="\n".join(lines))
@@ -76,6 +76,13 @@ def test_a_bad_line_in_a_batch_loses_nothing_else(run):
     ]
     assert result.rows[4]["answer"] == REFUSAL
     assert 'Line 5: "question" is missing.' in result.err
+
+
+def test_a_crash_on_one_line_of_a_batch_loses_nothing_else(run, monkeypatch):
+    monkeypatch.setattr("core.engine.small_talk", {"hi": "Hello."}.__getitem__)
+    result = run("ask", "--batch", "-", stdin='{"question": "crash"}\n{"question": "hi"}')
+    assert result.rows[0] == {"id": 1, "error": "Line 1 failed with KeyError."}
+    assert (result.rows[1]["answer"], result.code) == ("Hello.", 1)
 
 
 @pytest.mark.parametrize(
