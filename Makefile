@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 HAS_SLACK := from bot.config import load_settings; s = load_settings(); \
   print(bool(s.slack_bot_token or s.slack_app_token))
@@ -40,15 +40,16 @@ install: $(INSTALLED)
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 	  { echo 'Citewell needs Python 3.11 or newer. Name one: make run PYTHON=python3.12' >&2; exit 1; }
-	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }
+	@$(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }
 
 # On Linux the ordinary torch wheel brings gigabytes of CUDA, so torch comes from PyTorch's CPU
 # index, unless pip already has it at hand: installed, or in a folder that find-links names.
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
+	@echo 'Installing into .venv. The first time takes a few minutes.' >&2
 	@if [ "$$(uname)" = Linux ]; then \
 	  if $(PIP_INSTALL) --no-deps --no-index --dry-run torch >/dev/null 2>&1; \
 	  then $(PIP_INSTALL) --no-deps --no-index torch; \
 	  else $(PIP_INSTALL) --no-deps --index-url $(TORCH_INDEX) torch; fi; \
 	fi
-	$(PIP_INSTALL) --editable '.[dev]'
+	@$(PIP_INSTALL) --editable '.[dev]'
 	@touch $@
