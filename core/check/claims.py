@@ -107,7 +107,4 @@ def _cited(piece: Piece, count: int) -> frozenset[int]:
 def _hypothesis(question: str, piece: Piece, alone: bool) -> str:
     if piece.role == "verdict":
         return affirmed(question) or question
-    is_fragment = len(piece.text.split()) <= (2 if piece.text.endswith(".") else 6)
-    if alone and is_fragment and not piece.lead:
-        return f"{question} {piece.text}"  # "25 days" says nothing without its question.
-    return piece.claim
+    return f"{question} {piece.text}" if alone and piece.is_fragment else piece.claim

@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 
 from core.check.claims import ClaimChecker
 from core.check.pairs import Pair
-from core.check.signals import WEIGHTS_FILE
+from core.check.signals import WEIGHTS_FILE, blend
 from core.models.local import Models
 from core.settings import Settings
 
@@ -37,6 +37,11 @@ class Example:
     supported: bool
     settled: bool | None  # The verdict, when it doesn't depend on the weights.
     signals: list[dict[str, float]]  # Of each claim.
+
+    def passes(self, weights: dict[str, float]) -> bool:
+        if self.settled is not None:
+            return self.settled
+        return all(blend(claim, weights) >= 0.5 for claim in self.signals)
 
 
 def read_examples(checker: ClaimChecker, path: Path) -> list[Example]:
@@ -83,7 +88,7 @@ def cross_validate(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
 
     def share_right(file: str, supported: bool) -> float:
         chosen = [e for e in examples if (e.file, e.supported) == (file, supported)]
-        return 100 * float(np.mean([_passes(e, weights[e.fold]) == supported for e in chosen]))
+        return 100 * float(np.mean([e.passes(weights[e.fold]) == supported for e in chosen]))
 
     scores = {}
     for file in dict.fromkeys(example.file for example in examples):
@@ -91,12 +96,6 @@ def cross_validate(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
         figures = {"caught": caught, "kept": kept, "balanced": (caught + kept) / 2}
         scores[file] = {name: round(figure, 1) for name, figure in figures.items()}
     return scores
-
-
-def _passes(example: Example, weights: dict[str, float]) -> bool:
-    if example.settled is not None:
-        return example.settled
-    return all(sum(weights[name] * claim[name] for name in claim) >= 0 for claim in example.signals)
 
 
 def main(paths: Sequence[str]) -> None:

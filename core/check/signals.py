@@ -13,6 +13,7 @@ from core.check.evidence import Excerpts
 from core.check.facts import is_identifier, is_negated
 from core.check.split import Piece
 from core.check.terms import roots, substance, terms
+from core.check.weights import sigmoid, weigh
 
 WEIGHTS_FILE = Path(__file__).with_name("claim_weights.json")
 
@@ -67,9 +68,7 @@ class Case:
     def support(self) -> float:
         if self.piece.role == "verdict":
             return self.trial.entailed if self.piece.text == "Yes." else self.trial.contradicted
-        weights = _weights()
-        score = sum(weights[name] * value for name, value in self.signals().items())
-        return 1 / (1 + math.exp(-score))
+        return blend(self.signals(), _weights())
 
     def _absent(self, strict: bool) -> list[str]:
         claim, known = self.piece.claim, self.known
@@ -94,6 +93,10 @@ class Case:
         said = terms(self.piece.text)
         repeated = len(said & self.excerpts.reach(self.trial.chosen[0])) >= 0.6 * len(said)
         return repeated and self.trial.contradicted > 0.9
+
+
+def blend(signals: dict[str, float], weights: dict[str, float]) -> float:
+    return sigmoid(weigh(weights, signals))
 
 
 @cache

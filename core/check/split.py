@@ -38,6 +38,12 @@ class Piece:
     def claim(self) -> str:
         return f"{self.lead} {self.text}".strip()
 
+    @property
+    def is_fragment(self) -> bool:
+        """Such as "25 days", which says nothing without its question."""
+        most_words = 2 if self.text.endswith(".") else 6
+        return not self.lead and len(self.text.split()) <= most_words
+
 
 def split(answer: str, passages: Sequence[str]) -> list[Piece]:
     plain = _CODE_OR_MARKUP.sub(_unmark, answer.replace("\r\n", "\n").replace("’", "'"))
@@ -55,6 +61,10 @@ def split(answer: str, passages: Sequence[str]) -> list[Piece]:
         pieces.append(replace(piece, lead=lead.text) if lead else piece)
         if piece.role == "lead-in":
             lead = pieces[-1]
+    # With nothing under it, a lead-in would never be checked.
+    for at, piece in enumerate(pieces):
+        if piece.role == "lead-in" and not any(after.lead for after in pieces[at + 1 : at + 2]):
+            pieces[at] = replace(piece, role="claim")
     return _cite(pieces, found, marks) if marks and pieces else pieces
 
 

@@ -14,13 +14,13 @@ from core.write.draft import Brief, Draft, Evidence, Line
 from core.write.extractive.quote import EXCEPTION
 from core.write.rules import broken_rule
 
-_OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11, and a chatty match above -6.
+OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11, and a chatty match above -6.
 _NUMBERED = re.compile(r" *\d")
 
 
 def off_topic(writer: str, brief: Brief) -> Draft | None:
     """The draft to hand back, without calling any model, when nothing relevant was found."""
-    if any(hit.score > _OFF_TOPIC for hit in brief.hits):
+    if any(hit.score > OFF_TOPIC for hit in brief.hits):
         return None
     return Draft(writer, problem="No passage is about this question.")
 
@@ -45,6 +45,8 @@ class Reviewer:
         if problem := _loss(checked.findings, kept):
             return replace(draft, problem=problem)
         lines = _lines(kept, passages)
+        if len(kept) == 1 and kept[0].piece.is_fragment:
+            lines = [_in_its_sentence(lines[0])]
         dropped = len(checked.findings) - len(kept)
         note = f"Left out for lack of support: {dropped} of {len(checked.findings)} claims."
         return replace(
@@ -93,6 +95,21 @@ def _lines(kept: Sequence[Finding], passages: Sequence[Passage]) -> list[Line]:
             text = f"{piece.lead}\n{text}"
         lines.append(Line(text, tuple(dict.fromkeys(evidence))))
     return lines
+
+
+def _in_its_sentence(line: Line) -> Line:
+    """A bare "25 days" is shown in bold in the sentence that it was taken from."""
+    wording = re.compile(rf"(?<!\w){re.escape(line.text.rstrip('.'))}(?!\w)", re.IGNORECASE)
+    places = [
+        (unit.text, evidence.passage, found.span())
+        for evidence in line.evidence
+        for unit in units(evidence.quote)
+        if (found := wording.search(unit.text))
+    ]
+    if len(places) != 1 or LEANS_BACK.match(places[0][0]):
+        return line
+    [(sentence, passage, span)] = places
+    return Line(sentence, (Evidence(passage, sentence),), emphasis=span)
 
 
 def _exceptions(lines: Sequence[Line]) -> list[Line]:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
+from core.check.facts import names, quantities
+from core.check.terms import terms
 from core.types import Complexity, Question
 from core.write.draft import Rewrites
 from core.write.llm.chat import Chat
@@ -49,8 +51,14 @@ class LlmRewriter:
         except ValidationError:
             return Rewrites(calls=completion.calls)
         return Rewrites(
-            reply.standalone,
-            tuple(dict.fromkeys(filter(None, reply.queries)))[:2],
+            reply.standalone if _is_faithful(reply.standalone, question.text) else "",
+            tuple(dict.fromkeys(filter(terms, reply.queries)))[:2],
             Complexity.__members__.get(reply.complexity.upper()),
             completion.calls,
         )
+
+
+def _is_faithful(standalone: str, question: str) -> bool:
+    """A rewrite that lost a name or a number would have another question answered."""
+    exact = [*names(question), *(found.written for found in quantities(question))]
+    return bool(terms(standalone)) and terms(" ".join(exact)) <= terms(standalone)

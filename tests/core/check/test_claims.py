@@ -1,0 +1,102 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.check import fit
+from core.check.claims import ClaimChecker
+from core.check.evidence import Context, Excerpts
+from core.check.pairs import Pair
+from core.check.signals import WEIGHTS_FILE
+from core.settings import Settings
+
+SHORT_ANSWERS = Path(__file__).with_name("short_answers.jsonl")
+DEPOT = (
+    "The Leeds depot holds 340 pallets. Deliveries over 12 kg need two people. Nadia Osei signs "
+    "the delivery notes. Forklifts must not be left in the yard. Drivers are paid £14 an hour."
+)
+
+
+@pytest.fixture(scope="module")
+def checker(models):
+    return ClaimChecker(models, Settings())
+
+
+@pytest.fixture
+def check(checker):
+    def run(answer, context=DEPOT, question="How does the depot work?"):
+        return checker.check(*Pair(question=question, context=context, answer=answer).parts())
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("right", "changed"),
+    [
+        ("The depot in Leeds can store 340 pallets.", "The depot in Leeds can store 430 pallets."),
+        ("The Leeds depot holds 340 pallets.", "The Leeds depot holds 12 pallets."),
+        ("The Leeds depot holds 340 pallets.", "The York depot holds 340 pallets."),
+        ("Two people are needed above 12 kilograms.", "Two people are needed above 12 lb."),
+        ("Drivers earn £14 per hour.", "Drivers earn £14 per day."),
+        ("Drivers earn £14 per hour.", "Drivers earn €14 per hour."),
+        ("Delivery notes are signed by Nadia Osei.", "Delivery notes are signed by Nadia Obi."),
+        ("Nadia Osei signs the delivery notes.", "Karim signs the delivery notes."),
+        ("Don't leave forklifts in the yard.", "Forklifts must be left in the yard."),
+        ("Nadia Osei signs the delivery notes.", "Nadia Osei does not sign the delivery notes."),
+    ],
+)
+def test_a_changed_number_unit_name_or_negation_is_unsupported(check, right, changed):
+    assert check(right).support >= 0.5
+    assert check(changed).support < 0.5
+
+
+def test_each_claim_has_its_own_verdict_and_quote(check):
+    checked = check("The Leeds depot holds 340 pallets. Staff get a free lunch on Fridays.")
+    assert [claim.supported for claim in checked.claims] == [True, False]
+    assert checked.claims[0].quote == "The Leeds depot holds 340 pallets."
+    assert checked.support == checked.claims[1].support
+
+
+def test_a_changed_number_is_found_in_a_long_answer_too(check):
+    checked = check(f"{DEPOT} {DEPOT.replace('340', '350')}")
+    assert [finding.fault for finding in checked.findings if not finding.claim.supported] == [
+        "The evidence does not have “350”."
+    ]
+
+
+@pytest.mark.parametrize("joint", [". ", " and "])
+def test_evidence_at_the_end_of_a_long_context_is_found(check, joint):
+    filler = joint.join(f"Shelf {number} holds spare cables" for number in range(2000))
+    context = f"{filler}{joint}The night guard locks the gate at dusk."
+    assert check("The gate is locked at dusk by the night guard.", context).support >= 0.5
+
+
+def test_a_claim_may_join_two_distant_sentences(check):
+    assert check("The Leeds depot holds 340 pallets, and drivers get £14 an hour.").support >= 0.5
+
+
+def test_a_context_without_text_backs_nothing(check):
+    assert check("The depot holds 340 pallets.", context=" ").support == 0
+
+
+def test_an_answer_that_claims_nothing_has_nothing_unsupported(check):
+    checked = check("Sorry, the passages do not say.")
+    assert (checked.support, checked.claims) == (1, ())
+
+
+def test_short_answers_keep_their_accuracy_and_the_weights_can_be_refitted(checker):
+    examples = fit.read_examples(checker, SHORT_ANSWERS)
+    shipped = json.loads(WEIGHTS_FILE.read_text())
+    assert sum(example.passes(shipped) != example.supported for example in examples) <= 3
+    assert fit.fit(examples).keys() == shipped.keys()
+    assert fit.cross_validate(examples)[str(SHORT_ANSWERS)]["balanced"] >= 90
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(st.sampled_from(["word ", "Word. ", "\n", "- ", "a | b ", "x" * 90, "word " * 50])))
+def test_every_word_of_a_context_is_in_some_excerpt(parts):
+    text = "".join(parts)
+    seen = {at for e in Excerpts([Context(text)]).all for at in range(e.start, e.end)}
+    assert all(at in seen for at, character in enumerate(text) if character.isalnum())
