@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Self
 
-from core.engine import Engine
 from pydantic import BeforeValidator, ConfigDict, model_validator
 
 from bot.evaluation.matching import holds
 from bot.questions import QuestionRow, as_list
+from core.engine import Engine
 from core.types import Answer, Outcome, Refusal, SmallTalk
 
 Alternatives = Annotated[tuple[str, ...], BeforeValidator(as_list)]
