@@ -20,7 +20,7 @@ def check(
         typer.Argument(help='JSON lines of {"id", "question", "context", "answer"}; - for stdin.'),
     ],
 ) -> None:
-    """Check each claim of an answer against its context, as a generated reply is checked."""
+    """Check each claim of an answer against its context."""
     from bot.jsonl import read_rows
     from core.check.pairs import Pair
 

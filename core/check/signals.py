@@ -45,9 +45,14 @@ class Case:
         if not strict:
             return ""
         misplaced = changes.misplaced_numbers(claim, self.asked, ranked, self.excerpts)
-        if misplaced := misplaced + changes.swapped_qualifiers(claim, ranked, self.excerpts):
-            return f"The evidence has “{misplaced[0]}”, but about something else."
-        if self.trial.contradicted > 0.5 and (self.short or self._departs()):
+        misplaced += changes.swapped_qualifiers(claim, ranked, self.excerpts)
+        doubted = self.short and self.trial.entailed < 0.5
+        if doubted:
+            misplaced += changes.borrowed_names(claim, ranked, self.excerpts)
+        if misplaced:
+            return f"The evidence does not have “{misplaced[0]}” in that place."
+        contradicted = self.trial.contradicted > 0.5 and (self.short or self._departs())
+        if contradicted or (doubted and is_negated(claim) != is_negated(ranked[0].text)):
             return "The evidence says otherwise."
         return ""
 

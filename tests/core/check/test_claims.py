@@ -52,6 +52,11 @@ def test_a_changed_number_unit_name_or_negation_is_unsupported(check, right, cha
     assert check(changed).support < 0.5
 
 
+def test_a_name_from_another_sentence_is_unsupported(check):
+    context = "Free oxygen first appeared in the Paleoproterozoic eon. It is common on Earth."
+    assert check("Free oxygen first appeared in the Earth eon.", context).support < 0.5
+
+
 def test_each_claim_has_its_own_verdict_and_quote(check):
     checked = check("The Leeds depot holds 340 pallets. Staff get a free lunch on Fridays.")
     assert [claim.supported for claim in checked.claims] == [True, False]
