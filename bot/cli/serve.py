@@ -39,7 +39,7 @@ def manifest(
         str | None, typer.Option(help="For HTTP mode: the bot's public https:// address.")
     ] = None,
 ) -> None:
-    """Print the Slack app's manifest, and a link that creates the app from it."""
+    """Print the Slack app's manifest and a link that creates it."""
     from bot.slack.manifest import creation_link, manifest
 
     if url and not url.startswith("https://"):
@@ -68,6 +68,8 @@ def _start_logging() -> None:
         logging.getLogger(ours).setLevel(logging.INFO)
     for noisy in ("slack_bolt", "waitress"):  # Bolt's warnings quote what people wrote.
         logging.getLogger(noisy).setLevel(logging.ERROR)
+    for repeated in ("slack_sdk", "websocket"):  # Their failures are reported where handled.
+        logging.getLogger(repeated).setLevel(logging.CRITICAL)
     # Its named successor works only for apps that are declared as agents.
     warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 

@@ -14,7 +14,7 @@ from bot.slack.listeners import SHARE_ACTION
 from bot.slack.render import render
 from core.errors import InputError
 from core.store.requests import Kind, Request, RequestLog
-from core.types import Answer, Outcome, Question, SmallTalk
+from core.types import Answer, Outcome, Question, SmallTalk, Turn
 
 _FIRST_SYNC_WAIT_S = 30
 _POINTS_UP = re.compile(  # Nothing, "^", or the likes of "can you answer this?"
@@ -81,7 +81,9 @@ class Answering:
         if not scope.sources:
             return messages.NO_SOURCES
         self._await_first_sync(scope.sources)
-        history = tuple(turn for turn in self._history.before(request, scope) if turn.text != text)
+        history = self._history.before(request, scope)
+        if history == (Turn("user", text),):  # The question above is the one being answered.
+            history = ()
         try:
             result = self._app.engine.ask(Question(text, scope.sources, history))
         except InputError as error:

@@ -56,7 +56,7 @@ def _answer(answer: Answer, room: int) -> Iterator[Block]:
     sizes = [_size(statement) for statement in answer.statements]
     share = _even_share(sizes, room)
     for (heading, statement), size in zip(headed_statements(answer), sizes, strict=True):
-        yield paragraph([run(cut(heading, 150), italic=True)])
+        yield paragraph([run(cut(heading.replace(" > ", " › "), 150), italic=True)])
         kept = len(statement.text) * share // size
         yield from _paragraphs(_shortened(statement, kept), is_quoted)
     if max(sizes) > share:
@@ -137,7 +137,8 @@ def _lead(number: int, is_numbered: bool) -> str:
 
 
 def _details(page: Page) -> str:
-    section = f" › {cut(page.section.replace(' > ', ' › '), 120)}" if page.section else ""
+    headings = page.section.replace("`", "").split(" > ")[-2:]
+    section = "".join(f" › {cut(heading, 70)}" for heading in headings if heading)
     date = page.date and f"{page.date.day} {page.date:%b %Y}"
     facts = (page.location, date, None if page.url else page.document)
     return section + "".join(f" · {fact}" for fact in facts if fact)

@@ -31,7 +31,8 @@ def socket_mode(app: App, app_token: str) -> Iterator[None]:
     closed = threading.Event()
     try:
         with checking("SLACK_APP_TOKEN", APP_TOKEN_CURE):
-            client.connect()
+            client.wss_uri = app.client.apps_connections_open(app_token=app_token)["url"]
+        client.connect()
         threading.Thread(target=_replace_when_silent, args=(client, closed), daemon=True).start()
         yield
     finally:

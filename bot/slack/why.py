@@ -10,9 +10,9 @@ from bot.slack.blocks import Block, Message, Reply, context, cut, section
 from core.types import NO_SUPPORT, Answer, Attempt, Explanation, Outcome, RankedPage, Strategy
 
 _GATES = {
-    "relevance": "The evidence answers this question",
-    "claim support": "The evidence backs every claim",
-    "semantic support": "The answer is close in meaning to the evidence",
+    "relevance": "Does the text answer this question?",
+    "claim support": "Does it back every claim?",
+    "semantic support": "Is the answer close to it in meaning?",
 }
 _RUNGS = {
     Strategy.SELF_RAG: "A quick search",
@@ -23,10 +23,10 @@ _RUNGS = {
 
 def why_block(outcome: Outcome, scale: float) -> Block:
     why, room = outcome.explanation, int(900 * scale)
-    children = [section(cut(_story(outcome), room))]
-    if not isinstance(outcome, Answer) or len(why.attempts) > 1:
-        children.append(section(cut(_attempts(why), room)))
-    children.append(_figures(outcome))
+    is_answer = isinstance(outcome, Answer)
+    story = _story(outcome, with_reason=is_answer)  # A refusal has just given its reason.
+    tried = "" if is_answer and len(why.attempts) == 1 else _attempts(why)
+    children = [*(section(cut(text, room)) for text in (story, tried) if text), _figures(outcome)]
     if why.passages:
         lines = "\n".join(_passage_line(passage) for passage in why.passages[:5])
         children.append(context(cut(f"Passages read, with how well each matches:\n{lines}", room)))
@@ -41,7 +41,7 @@ def trace(outcome: Outcome) -> Reply:
 def _trace(outcome: Outcome, scale: float) -> Message:
     why, room = outcome.explanation, int(1100 * scale)
     heading = f"{_title(outcome)}\nQuestion: {cut(outcome.question.text, 300)}"
-    story = cut(_story(outcome), room)
+    story = cut(_story(outcome, with_reason=True), room)
     parts = [section(heading), section(story), _figures(outcome)]
     parts.append(section(cut(_attempts(why, with_queries=True), room)))
     claims = [f"{_score(c.support)}  {c.text}" for c in why.claims if c.supported]
@@ -69,24 +69,20 @@ def _title(outcome: Outcome) -> str:
     return f"{subject} · support {_score(outcome.explanation.support.value)}"
 
 
-def _story(outcome: Outcome) -> str:
+def _story(outcome: Outcome, with_reason: bool) -> str:
     why = outcome.explanation
-    lines = [why.reason]
-    if isinstance(outcome, Answer) and why.writer == "extractive":
-        lines.append(
-            "It is quoted word for word, so the real test is whether it fits the question."
-        )
-    elif isinstance(outcome, Answer):
-        lines.append("A language model wrote it, and each claim was checked against its source.")
-    if outcome.standalone != outcome.question.text:
+    lines = [why.reason] if with_reason else []
+    if outcome.question.history and outcome.standalone not in outcome.question.text:
         lines.append(f"I read the question as: {outcome.standalone}")
     return "\n".join([*lines, *why.notes])
 
 
 def _attempts(why: Explanation, with_queries: bool = False) -> str:
-    lines = ["What I tried:"]
+    lines, before = ["What I tried:"], ""
     for number, attempt in enumerate(why.attempts, 1):
-        lines.append(f"{number}. {_RUNGS[attempt.strategy]}: {attempt.result}")
+        result = "Same result." if attempt.result == before else attempt.result
+        before = attempt.result
+        lines.append(f"{number}. {_RUNGS[attempt.strategy]}. {result}")
         if with_queries:
             lines += [f"      searched “{cut(query, 150)}”" for query in _queries(why, attempt)]
     return "\n".join(lines)
@@ -103,13 +99,14 @@ def _figures(outcome: Outcome) -> Block:
     needed = f"An answer needs {why.threshold:.2f}."
     if support == NO_SUPPORT:
         return blocks.marked_section(f"*Support 0.00*: I found nothing to check. {needed}")
-    lines = [f"*Support {_score(support.value)}* is the lowest of three checks. {needed}"]
+    subject = "" if isinstance(outcome, Answer) else " on my best try"
+    lines = [f"*Support {_score(support.value)}* is the lowest of three checks{subject}. {needed}"]
     for name, value in support.gates.items():
         is_given = name == "claim support" and why.writer == "extractive"
-        remark = ", the lowest" if name == support.weakest else ", as any quote does" * is_given
-        lines.append(f"• {_GATES[name]} ({name}): *{_score(value)}*{remark}")
+        remark = ", the lowest" if name == support.weakest else "; a quote backs itself" * is_given
+        lines.append(f"• {_GATES[name]} *{_score(value)}* ({name}{remark})")
     lines.append(
-        f"For information, the evidence holds {support.grounding:.0%} of the answer's words "
+        f"For information, the text holds {support.grounding:.0%} of the answer's words "
         f"(grounding) and {support.coverage:.0%} of the question's (coverage)."
     )
     return blocks.marked_section("\n".join(lines))

@@ -1,5 +1,6 @@
 """One workspace and one running bot for each transport, shared by the tests."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -77,5 +78,5 @@ def slack(workspace):
 @pytest.fixture
 def script(workspace, monkeypatch):
     """Puts a function of (the real `ask`, the question) in the engine's place."""
-    engine, ask = workspace.app.engine, workspace.app.engine.ask
-    return lambda play: monkeypatch.setattr(engine, "ask", lambda question: play(ask, question))
+    app, ask = workspace.app, workspace.app.engine.ask
+    return lambda play: monkeypatch.setattr(app, "engine", SimpleNamespace(ask=partial(play, ask)))

@@ -99,8 +99,10 @@ class Slack(WebApi):
         body = {"type": "event_callback", "team_id": TEAM, "event_id": uuid.uuid4().hex}
         return self._send(Delivery("events_api", body | {"event": event}))
 
-    def redeliver(self, delivery):
-        return self._send(Delivery(delivery.type, delivery.payload, delivery.ticket, attempts=1))
+    def redeliver(self, delivery, retry=1):
+        return self._send(
+            Delivery(delivery.type, delivery.payload, delivery.ticket, attempts=retry)
+        )
 
     def command(self, user, channel, line):
         name, _, text = line.partition(" ")
@@ -140,14 +142,14 @@ class Slack(WebApi):
     def refresh(self):
         self.sockets[-1].send(json.dumps({"type": "disconnect", "reason": "refresh_requested"}))
 
-    def post_http(self, body, content_type="application/json", secret=SIGNING_SECRET, age_s=0):
+    def post_http(self, body, type="application/json", retry=0, secret=SIGNING_SECRET, age_s=0):
         """One signed request to the bot. Returns the status and the body."""
         stamp = str(int(time.time() - age_s))
         signature = SignatureVerifier(secret).generate_signature(timestamp=stamp, body=body)
         headers = {"X-Slack-Request-Timestamp": stamp, "X-Slack-Signature": signature}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
         with contextlib.closing(connection):
-            headers["Content-Type"] = content_type
+            headers |= {"Content-Type": type} | ({"X-Slack-Retry-Num": retry} if retry else {})
             connection.request("POST", "/slack/events", body.encode(), headers)
             response = connection.getresponse()
             return response.status, response.read().decode()
@@ -187,7 +189,7 @@ class Slack(WebApi):
                 envelope |= {"payload": delivery.payload, "retry_attempt": retry}
                 random.choice(self.sockets).send(json.dumps(envelope))
             else:
-                status, text = self.post_http(*_encoded(delivery))
+                status, text = self.post_http(*_encoded(delivery), retry)
                 if status == 200:
                     self._acknowledge(delivery.id, json.loads(text) if text[:1] == "{" else text)
 

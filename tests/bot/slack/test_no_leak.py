@@ -12,6 +12,7 @@ from tests.bot.slack.standin import MENTION, Slack
 TOPICS = {"vault": "Quillon", "garage": "Marzipan", "archive": "Tamarind", "studio": "Obsidian"}
 TITLES = {"vault": "Fennec", "garage": "Lorikeet", "archive": "Pangolin", "studio": "Narwhal"}
 KINDS = [{}, {}, {}, {"is_admin": True}, {"is_restricted": True}, {"team_id": "TOTHER"}]
+PEOPLE = [f"U{number}" for number in range(6)]
 CHANNELS, GROUPS = ["C1", "C2", "C3", "C4"], ["S1", "S2"]
 
 
@@ -28,7 +29,7 @@ def some(dice, items, chance):
 
 
 def build_workspace(dice, slack):
-    people = [slack.add_user(f"U{n}", **dice.choice(KINDS)) for n in range(6)]
+    people = [slack.add_user(id, **dice.choice(KINDS)) for id in PEOPLE]
     for id in CHANNELS:
         members = some(dice, people, 0.35) or people[:1]
         is_shared = any(slack.users[user]["team_id"] == "TOTHER" for user in members)
@@ -82,6 +83,17 @@ def act(dice, slack):
     dice.choice(actions)()
 
 
+def pass_everything_on(slack):
+    """Every private answer's button is pressed, and everyone tries every answer's id."""
+    answers = [post for post in slack.posts if "Why this answer" in post.shown]
+    for post in answers:
+        if post.find("button"):
+            slack.click(post.only_for, post)
+    for line in sorted({line for p in answers for line in re.findall(r"/explain \w+", p.shown)}):
+        for user in PEOPLE:
+            slack.command(user, "C1", line)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_marker_word_or_title_reaches_no_one_outside_its_audience(seed, root, models):
     dice = random.Random(seed)
@@ -95,6 +107,8 @@ def test_a_marker_word_or_title_reaches_no_one_outside_its_audience(seed, root, 
             for _ in range(30):
                 act(dice, slack)
                 settle(slack, app.database)
+            pass_everything_on(slack)
+            settle(slack, app.database)
         seen = [
             (post, topic)
             for post in slack.posts

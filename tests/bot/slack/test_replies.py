@@ -8,7 +8,7 @@ import pytest
 from bot.slack import messages
 from core.errors import OutageError
 from core.store.queue import RequestQueue
-from core.store.requests import RequestLog
+from core.store.requests import Kind, Request, RequestLog
 from core.types import REFUSAL, Statement
 from tests.bot.slack import limits
 from tests.bot.slack.outcomes import answer, with_quotes
@@ -160,6 +160,26 @@ def test_an_event_that_could_not_be_stored_is_not_acknowledged(slack, monkeypatc
     monkeypatch.setattr(RequestQueue, "add", add_after_outage)
     assert "140" in slack.ask("UANA", "DUANA", LISBON, mention=False).shown
     assert slack.deliveries[-1].attempts >= 2
+
+
+def test_while_the_database_stays_down_the_asker_is_told_on_slacks_last_try(slack, monkeypatch):
+    def fail(queue, request):
+        raise OutageError("The database is down.")
+
+    slack.ask("UANA", "DUANA", LISBON, mention=False)
+    monkeypatch.setattr(RequestQueue, "add", fail)
+    slack.redeliver(slack.deliveries[-1], retry=3)
+    command = slack.command("UANA", "DUANA", f"/ask {LISBON}")
+    slack.settle()
+    assert slack.posts[-1].shown == command.response["text"] == messages.FAILED
+
+
+def test_a_question_that_keeps_killing_the_process_is_not_tried_for_ever(slack, workspace):
+    place = {"channel": "DUANA", "conversation": "DUANA", "thread_ts": slack.new_ts()}
+    deadly = Request(key="k", kind=Kind.QUESTION, user_id="UANA", text=LISBON, crashes=4, **place)
+    RequestQueue(workspace.app.database, 10_000).add(deadly)
+    slack.settle()
+    assert [post.shown for post in slack.posts] == [messages.FAILED]
 
 
 def test_a_reply_that_cannot_be_posted_is_reported_in_a_direct_message(slack):
