@@ -18,7 +18,8 @@ from core.store.documents import DocumentStore
 from core.store.runs import SourceStatus, SyncReport
 from core.store.vectors import VectorStore
 from ingest_jobs.sources.registry import open_source
-from ingest_jobs.sync_pass import Embedder, Options, Stage, Stopped, SyncPass, describe
+from ingest_jobs.sync_pass import Options, Stage, Stopped, SyncPass, describe
+from ingest_jobs.sync_vectors import Embedder
 
 _LOCK_POLL_S = 0.25
 _RETRY_UNREAD_S = 3600  # A file that hangs its parser costs the schedule one timeout an hour.

@@ -3,22 +3,16 @@
 import datetime as dt
 import hashlib
 import logging
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import takewhile
 from pathlib import PurePosixPath
-from typing import Any, Literal, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, Literal
 
 from core.errors import CitewellError, SourceError, UnreadableError
 from core.index import keywords
-from core.store.batches import batches
 from core.store.columns import storable
 from core.store.database import Database
 from core.store.documents import Document, DocumentStore, Update
@@ -29,6 +23,7 @@ from ingest_jobs.readers import ocr
 from ingest_jobs.readers import registry as readers
 from ingest_jobs.readers.partial import PartialReading
 from ingest_jobs.sources.base import Content, Entry, Source
+from ingest_jobs.sync_vectors import Embedder, VectorFiller
 
 log = logging.getLogger(__name__)
 
@@ -36,18 +31,7 @@ Stage = Literal["waiting", "listing", "reading", "embedding"]
 
 _COMMIT_EVERY_S = 0.5
 _COMMIT_ROWS = 1000  # Other writers wait while these are stored, for about a tenth of a second.
-_EMBED_BATCH = 128
-_HEAD_START_S = 2.0
 _OUTAGES_IN_A_ROW = 3  # Fewer may be the fault of single documents, which must not stop the rest.
-
-
-class Embedder(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def fits(self, text: str) -> bool: ...
-
-    def embed(self, texts: Sequence[str], background: bool = False) -> NDArray[np.float32]: ...
 
 
 class Stopped(BaseException):
@@ -75,6 +59,7 @@ class SyncPass:
         self._run = Run(database, source)
         self._documents = DocumentStore(database, self._run)
         self._vectors = VectorStore(database, embedder.name)
+        self._filler = VectorFiller(self._vectors, source, embedder, options.background)
         self._embedder = embedder
         self._options = options
         self._progress = progress
@@ -82,12 +67,11 @@ class SyncPass:
         self._added: list[str] = []
         self._changed: list[str] = []
         self._removed: list[str] = []
-        self._embedded = 0
         self._errors: list[str] = []
 
     def run(self, open_source: Callable[[], Source]) -> SyncReport:
         started = time.monotonic()
-        with self._embedding_meanwhile():
+        with self._filler.meanwhile(lambda: len(self._added) + len(self._changed)):
             self._attempt(lambda: self._update_documents(open_source))
         self._attempt(self._embed)  # Even after an outage, for the text that did arrive.
         report = SyncReport(
@@ -97,7 +81,7 @@ class SyncPass:
             added=tuple(sorted(self._added)),
             changed=tuple(sorted(self._changed)),
             removed=tuple(sorted(self._removed)),
-            embedded=self._embedded,
+            embedded=self._filler.embedded,
             error=next(iter(self._errors), None),
         )
         return self._run.finish(report)
@@ -213,39 +197,8 @@ class SyncPass:
                 elif path in differing:
                     self._changed.append(path)
 
-    @contextmanager
-    def _embedding_meanwhile(self) -> Iterator[None]:
-        """Reading takes one core at most, so a long read leaves the others to embed."""
-        read = threading.Event()
-
-        def embed() -> None:
-            with suppress(Exception):  # `_embed` meets the same fault, and reports it.
-                while not read.wait(_HEAD_START_S):
-                    if not (self._added or self._changed):
-                        continue
-                    missing = self._vectors.missing(self._run.source)
-                    for ids in takewhile(
-                        lambda _: not read.is_set(), batches(missing, _EMBED_BATCH)
-                    ):
-                        self._fill(ids)
-
-        thread = threading.Thread(target=embed, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            read.set()
-            thread.join()
-
-    def _fill(self, ids: Sequence[int]) -> None:
-        embed = partial(self._embedder.embed, background=self._options.background)
-        self._embedded += self._vectors.fill(ids, embed)
-
     def _embed(self) -> None:
-        missing = self._vectors.missing(self._run.source)
-        for number, ids in enumerate(batches(missing, _EMBED_BATCH)):
-            self._progress("embedding", number * _EMBED_BATCH, len(missing))
-            self._fill(ids)
+        self._filler.fill(partial(self._progress, "embedding"))
         self._run.mark_embedded(self._embedder.name)
         if not self._errors:  # After a fault, text that is gone now may turn up under a new name.
             self._vectors.drop_unused()

@@ -13,7 +13,7 @@ from core.settings.sources import FolderConfig, WebsiteConfig
 from core.store.runs import Run
 from core.store.tables import sync_runs
 from core.types import Answer, Question, Refusal, Turn
-from ingest_jobs import chunker, sync_pass
+from ingest_jobs import chunker, sync_pass, sync_vectors
 from ingest_jobs.readers import registry as readers
 from ingest_jobs.readers.partial import PartialReading
 from ingest_jobs.sources import http as http_client
@@ -277,7 +277,7 @@ def test_text_and_names_that_databases_dislike_are_stored_once(site, monkeypatch
 
 def test_embedding_begins_while_a_long_read_goes_on(site, monkeypatch):
     monkeypatch.setattr(sync_pass, "_COMMIT_ROWS", 1)
-    monkeypatch.setattr(sync_pass, "_HEAD_START_S", 0.01)
+    monkeypatch.setattr(sync_vectors, "_HEAD_START_S", 0.01)
 
     def slow_source(step):
         if (step.stage, step.done) == ("reading", 1):
