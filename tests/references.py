@@ -18,6 +18,7 @@ AREAS = {
     "StorageSettings": "Storage and sync",
     "SourceSettings": "Sources",
     "SlackSettings": "Slack",
+    "OperationsSettings": "Monitoring",
 }
 
 

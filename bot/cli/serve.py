@@ -5,7 +5,6 @@ import logging
 import os
 import signal
 import threading
-import warnings
 from typing import Annotated
 
 import typer
@@ -25,10 +24,11 @@ def register(app: typer.Typer) -> None:
 def serve() -> None:
     """Run the Slack bot and the sync schedule, until stopped."""
     stop = _stop_on_signal()
-    _start_logging()
     with open_citewell() as app:
+        from bot.operations.logs import start_logging
         from bot.slack.service import running
 
+        start_logging(app.settings)
         with running(app):
             stop.wait()
             logging.getLogger(__name__).info("Stopping. Questions not yet begun stay queued.")
@@ -60,18 +60,6 @@ def manifest(
         "4. Run `citewell serve`, then `/invite @Citewell` in a channel and mention it.",
     ):
         warn(line, style="none")
-
-
-def _start_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    for ours in ("bot", "ingest_jobs", "core"):
-        logging.getLogger(ours).setLevel(logging.INFO)
-    for noisy in ("slack_bolt", "waitress"):  # Bolt's warnings quote what people wrote.
-        logging.getLogger(noisy).setLevel(logging.ERROR)
-    for repeated in ("slack_sdk", "websocket"):  # Their failures are reported where handled.
-        logging.getLogger(repeated).setLevel(logging.CRITICAL)
-    # Its named successor works only for apps that are declared as agents.
-    warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 
 def _stop_on_signal() -> threading.Event:

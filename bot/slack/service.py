@@ -1,10 +1,11 @@
 """Puts the bot together, starts it and stops it."""
 
-import logging
-import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
+from bot.operations.health import Health
+from bot.operations.metrics import Metrics
+from bot.operations.monitor import monitoring
 from bot.root import Citewell
 from bot.slack import listeners, messages, transport
 from bot.slack.answering import Answering
@@ -18,12 +19,9 @@ from bot.slack.directory import Directory
 from bot.slack.history import History
 from bot.slack.responder import Handler, Responder
 from bot.slack.workers import Workers
-from core.errors import CitewellError
 from core.store.queue import RequestQueue
 from core.store.requests import Kind, RequestLog
 from ingest_jobs.schedule import Schedule
-
-log = logging.getLogger(__name__)
 
 _GRACE_S = 20
 
@@ -36,19 +34,24 @@ def running(app: Citewell) -> Iterator[None]:
     directory, courier = Directory(api), Courier(api)
     audience = Audience(directory, app.sources, settings)
     syncer = app.syncer(background=True)
-    schedule = Schedule(syncer, on_sync=lambda report: None)
-    handlers = _handlers(app, api, audience, Syncing(audience, syncer, schedule))
     queue = RequestQueue(app.database, settings.questions_per_minute)
-    workers = Workers(queue, Responder(queue, courier, handlers).respond)
-    with ExitStack() as stack, _connection(app, api, workers, directory, courier):
-        warming = threading.Thread(target=_warm, args=(app,), name="warm", daemon=True)
-        warming.start()
-        stack.callback(warming.join)
+    health, metrics = Health(app), Metrics(app.answers, queue, syncer)
+    schedule = Schedule(syncer, on_sync=metrics.synced)
+    handlers = _handlers(app, api, audience, Syncing(audience, syncer, schedule))
+    handlers = {kind: metrics.counted(handler) for kind, handler in handlers.items()}
+    workers = Workers(queue, metrics.timed(Responder(queue, courier, handlers).respond))
+    with (
+        monitoring(settings, health, metrics),
+        _connection(app, api, workers, directory, courier, health) as is_connected,
+        health.warming(),
+        ExitStack() as stack,
+    ):
         schedule.start()
         stack.callback(schedule.stop)
         workers.start()
         stack.callback(workers.stop, _GRACE_S)
-        yield
+        with health.serving(is_connected):
+            yield
 
 
 def _handlers(app: Citewell, api: Api, audience: Audience, syncing: Syncing) -> dict[Kind, Handler]:
@@ -70,8 +73,13 @@ def _handlers(app: Citewell, api: Api, audience: Audience, syncing: Syncing) -> 
 
 
 def _connection(
-    app: Citewell, api: Api, workers: Workers, directory: Directory, courier: Courier
-) -> AbstractContextManager[None]:
+    app: Citewell,
+    api: Api,
+    workers: Workers,
+    directory: Directory,
+    courier: Courier,
+    health: Health,
+) -> AbstractContextManager[transport.IsConnected]:
     settings = app.settings
     app_token = settings.slack_app_token
     signing = None if app_token else settings.slack_signing_secret
@@ -83,14 +91,4 @@ def _connection(
     listeners.listen_to_membership(bolt, directory)
     if app_token:
         return transport.socket_mode(bolt, app_token.get_secret_value().strip())
-    return transport.http_mode(bolt, settings.port)
-
-
-def _warm(app: Citewell) -> None:
-    try:
-        app.models.warm()
-        _ = app.engine, app.library
-    except CitewellError as error:
-        log.error("Cannot answer yet; each question will try again. %s", error)
-    else:
-        log.info("Ready to answer.")
+    return transport.http_mode(bolt, settings.port, health.routes)

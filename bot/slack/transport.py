@@ -2,42 +2,48 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import cast
+from wsgiref.types import WSGIApplication
 
 from slack_bolt import App
 from slack_bolt.adapter.socket_mode.websocket_client import SocketModeHandler
 from slack_bolt.adapter.wsgi import SlackRequestHandler
+from slack_sdk import WebClient
 from slack_sdk.socket_mode.websocket_client import SocketModeClient
-from waitress import wasyncore
-from waitress.server import create_server
 
+from bot.operations.web import Routes, listening
 from bot.slack.api import APP_TOKEN_CURE, FAILURES, checking
 from bot.slack.manifest import EVENTS_PATH
-from core.errors import SettingsError
 
 log = logging.getLogger(__name__)
 
 _PING_S = 5
-_MAX_REQUEST_BYTES = 2**20  # Slack's longest message is 40,000 characters.
+
+IsConnected = Callable[[], bool]
 
 
 @contextmanager
-def socket_mode(app: App, app_token: str) -> Iterator[None]:
+def socket_mode(app: App, app_token: str) -> Iterator[IsConnected]:
     """On websocket-client: after a drop, the SDK's own client spins until its pings time out."""
     client = SocketModeHandler(app, app_token, ping_interval=_PING_S).client
     client.on_open_listeners.append(lambda _: log.info("Connected to Slack in Socket Mode."))
     closed = threading.Event()
     try:
-        with checking("SLACK_APP_TOKEN", APP_TOKEN_CURE):
-            client.wss_uri = app.client.apps_connections_open(app_token=app_token)["url"]
+        client.wss_uri = socket_address(app.client, app_token)
         client.connect()
         threading.Thread(target=_replace_when_silent, args=(client, closed), daemon=True).start()
-        yield
+        yield client.is_connected
     finally:
         closed.set()
         client.close()
+
+
+def socket_address(client: WebClient, app_token: str) -> str:
+    """Checks the app-level token. Slack sends nothing there until someone connects."""
+    with checking("SLACK_APP_TOKEN", APP_TOKEN_CURE):
+        return str(client.apps_connections_open(app_token=app_token)["url"])
 
 
 def _replace_when_silent(client: SocketModeClient, closed: threading.Event) -> None:
@@ -54,28 +60,9 @@ def _replace_when_silent(client: SocketModeClient, closed: threading.Event) -> N
 
 
 @contextmanager
-def http_mode(app: App, port: int) -> Iterator[None]:
-    sockets: dict[int, Any] = {}
-    try:
-        server: Any = create_server(
-            SlackRequestHandler(app, EVENTS_PATH),
-            map=sockets,
-            host="0.0.0.0",
-            port=port,
-            threads=8,
-            max_request_body_size=_MAX_REQUEST_BYTES,
-            ident="citewell",
-        )
-    except OSError as error:
-        raise SettingsError(
-            f"Cannot listen on port {port}: {error.strerror}. Set PORT to a free one."
-        ) from error
-    thread = threading.Thread(target=server.run, name="http", daemon=True)
-    thread.start()
-    log.info("Listening for Slack on port %d, at %s.", port, EVENTS_PATH)
-    try:
-        yield
-    finally:
-        server.task_dispatcher.shutdown(cancel_pending=False)
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
-        thread.join()
+def http_mode(app: App, port: int, routes: Routes) -> Iterator[IsConnected]:
+    """Offers `routes` too, to whoever can reach the port."""
+    slack = {EVENTS_PATH: cast(WSGIApplication, SlackRequestHandler(app, EVENTS_PATH))}
+    with listening({**routes, **slack}, "0.0.0.0", port, "PORT"):
+        log.info("Listening for Slack on port %d, at %s.", port, EVENTS_PATH)
+        yield lambda: True

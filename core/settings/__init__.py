@@ -3,13 +3,21 @@
 from pydantic import ConfigDict
 
 from core.settings.answering import AnsweringSettings
+from core.settings.operations import OperationsSettings
 from core.settings.slack import SlackSettings
 from core.settings.sources import SourceSettings
 from core.settings.storage import StorageSettings
 from core.settings.writers import WriterSettings
 
 
-class Settings(AnsweringSettings, WriterSettings, StorageSettings, SourceSettings, SlackSettings):
+class Settings(
+    AnsweringSettings,
+    WriterSettings,
+    StorageSettings,
+    SourceSettings,
+    SlackSettings,
+    OperationsSettings,
+):
     """Plain values; `bot.config` fills them from the environment and the files.
 
     A field is read from CITEWELL_<NAME>, unless its alias names another variable.

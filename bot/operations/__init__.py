@@ -1,0 +1,1 @@
+"""What an operator watches: logs, health, metrics and the doctor's checks."""
