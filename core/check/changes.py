@@ -7,7 +7,7 @@ from functools import cached_property
 
 from core.check import facts
 from core.check.evidence import Excerpt, Excerpts
-from core.check.terms import fold, roots, substance, terms
+from core.check.terms import fold, roots, terms
 from core.layout import CELL_BREAK
 from core.words import is_function_word, stem, stems
 
@@ -132,12 +132,6 @@ def swapped_qualifiers(claim: str, ranked: Sequence[Excerpt], excerpts: Excerpts
         for (word, head), written in _qualified(claim).items()
         if word not in closest and head in taken and (word, head) in elsewhere
     ]
-
-
-def borrowed_names(claim: str, ranked: Sequence[Excerpt], excerpts: Excerpts) -> list[str]:
-    """Names, its first word among them, that the claim's closest excerpt doesn't have."""
-    closest = excerpts.reach(ranked[0])
-    return [name for name in facts.names(f"so {claim}") if not substance(name) <= closest]
 
 
 def _qualified(text: str) -> dict[tuple[str, str], str]:

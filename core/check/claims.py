@@ -8,13 +8,11 @@ from core.check.changes import Known
 from core.check.entailment import Judge, Trial, affirmed
 from core.check.evidence import Context, Excerpts, spans
 from core.check.signals import Case
-from core.check.split import Piece
+from core.check.split import Piece, is_short
 from core.check.terms import terms
 from core.models.local import Models
 from core.settings import Settings
 from core.types import Claim
-
-_SHORT_ANSWER_WORDS = 50
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ class ClaimChecker:
             return []
         model = self._models.classifier(self._settings.entailment_model)
         trials = Judge(model, self._models.embedder, excerpts).hear([each[1] for each in heard])
-        short = sum(len(piece.text.split()) for piece in claims) <= _SHORT_ANSWER_WORDS
+        short = is_short(claims)
         return [
             Case(piece, trial, evidence, excerpts, asked, short)
             for (piece, _, evidence), trial in zip(heard, trials, strict=True)

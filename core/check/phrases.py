@@ -25,6 +25,7 @@ ATTRIBUTION = _any_of(
     rf"(?:^|(?<=[,:] )){_SOURCES} (?:also )?(?:say|state|mention|note|explain)s? that ",
     rf"\b{_PASSAGE}(?::|(?: also| \w+ly)? (?:[a-z]+s|mention|state|suggest|note|provide)\b"
     r"(?: that| (?:\w+ )?(?:information|details|instructions) (?:on|about|for))?) ?",
+    r"^(?:it|they) also (?:state|mention|note)s? that ",
     r"^(?:\w+, )?(?:the|my) answer(?: to (?:the|your) question)? is:? ",
 )
 
@@ -41,13 +42,14 @@ NO_ANSWER = _any_of(
     r"(?:(?:do|does|did)(?: not|n't)|(?:says?|contains?|has|have) no)",
     r"\b(?:do|does)(?: not|n't) (?:\w+ly )?(?:say|mention|(?:provide|give|offer|contain) "
     r"(?:\w+ ){0,2}(?:information|details|instructions))\b",
+    r"\b(?:it|they) (?:do|does)(?: not|n't) (?:specify|state)\b",
     r"\bnot (?:explicitly|specifically|directly) (?:mentioned|specified|stated)",
     rf"(?:\bnot|n't) (?:mentioned|specified|stated|provided|covered|found) in {_SOURCES}",
     rf"(?:\bno|n't any) (?:\w+ )?(?:information|mention)\b.{{0,150}} in {_SOURCES}",
     r"\b(?:none of the|no) (?:\w+ )?passages?\b",
 )
 
-# A whole sentence of manners, or a label such as "Sources:".
+# A whole sentence of manners, or a label such as "Sources:" or "<answer>".
 COURTESY = _any_of(
     r"(?:sure|certainly|of course|okay|no problem|great question|good luck|thanks?(?: you)?"
     r"|(?:I(?:'m| am) )?sorry|I apologi[sz]e|I(?:'d| would) be (?:happy|glad) to help(?: you)?"
@@ -56,6 +58,7 @@ COURTESY = _any_of(
     r"(?:if [a-z ]{1,60}, )?(?:please )?let me know if\b[a-z ',]*\W*",
     r"[\w ,']{0,60} (?:to|can|can \w+ly) answer (?:the|your) question\W*",
     r"\W*(?:sources?|references?|citations?)\W*",
+    r"</?[a-z][\w ]*>",
 )
 
 # A lead-in that only says that a list follows.

@@ -17,6 +17,7 @@ from core.check.weights import sigmoid, weigh
 
 WEIGHTS_FILE = Path(__file__).with_name("claim_weights.json")
 
+_STITCHED = 0.8  # The least entailment for a short claim that draws on several sentences.
 _SUMS_UP = re.compile(
     r"(?:therefore|overall|thus|so|hence|ultimately|in (?:summary|conclusion|short|other words))\b",
     re.IGNORECASE,
@@ -45,15 +46,12 @@ class Case:
         if not strict:
             return ""
         misplaced = changes.misplaced_numbers(claim, self.asked, ranked, self.excerpts)
-        misplaced += changes.swapped_qualifiers(claim, ranked, self.excerpts)
-        doubted = self.short and self.trial.entailed < 0.5
-        if doubted:
-            misplaced += changes.borrowed_names(claim, ranked, self.excerpts)
-        if misplaced:
-            return f"The evidence does not have “{misplaced[0]}” in that place."
-        contradicted = self.trial.contradicted > 0.5 and (self.short or self._departs())
-        if contradicted or (doubted and is_negated(claim) != is_negated(ranked[0].text)):
+        if misplaced := misplaced + changes.swapped_qualifiers(claim, ranked, self.excerpts):
+            return f"The evidence has “{misplaced[0]}”, but about something else."
+        if self._is_contradicted():
             return "The evidence says otherwise."
+        if self.short and self._is_stitched():
+            return "It joins statements that the evidence does not connect."
         return ""
 
     def signals(self) -> dict[str, float]:
@@ -79,19 +77,32 @@ class Case:
         claim, known = self.piece.claim, self.known
         numbers = changes.new_numbers(claim, known)
         # A long answer counts its own points ("two options") and gives its labels capitals.
+        # But a name that only the question has is the mark of a near miss.
         return [
             *changes.new_links(claim, known),
-            *(name for name in changes.new_names(claim, known) if strict or is_identifier(name)),
+            *(
+                name
+                for name in changes.new_names(claim, known)
+                if strict or is_identifier(name) or terms(name) <= self.asked
+            ),
             *changes.new_code(claim, known),
             *(n.written for n in numbers if strict or n.unit or not n.written.isalpha()),
             *changes.changed_units(claim, known, self.excerpts.premise(self.trial.chosen)),
         ]
 
-    def _departs(self) -> bool:
-        """Whether there is anything in its wording that could contradict the evidence."""
-        text, chosen = self.piece.text, self.trial.chosen
-        other_words = terms(text).difference(*map(self.excerpts.reach, chosen))
-        return bool(other_words) or is_negated(text) != is_negated(chosen[0].text)
+    def _is_contradicted(self) -> bool:
+        trial, claim = self.trial, self.piece.claim
+        flipped = is_negated(claim) != is_negated(trial.chosen[0].text)
+        if self.short:
+            return trial.contradicted > 0.5 or (flipped and trial.entailed < 0.5)
+        # The model now and then disputes a faithful copy, so something must really differ.
+        other_words = terms(self.piece.text).difference(*map(self.excerpts.reach, trial.chosen))
+        return flipped or bool(other_words)
+
+    def _is_stitched(self) -> bool:
+        """Made of several sentences' words, none of them new, which would satisfy the blend."""
+        elsewhere = substance(self.piece.claim) - self.excerpts.reach(self.trial.chosen[0])
+        return bool(roots(elsewhere) & self.known.roots) and self.trial.entailed < _STITCHED
 
     def _is_disputed(self) -> bool:
         """Contradicted by a sentence that it otherwise repeats."""

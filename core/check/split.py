@@ -13,6 +13,7 @@ from core.layout import FENCE, MARKER, Unit, units
 
 Role = Literal["claim", "verdict", "lead-in", "announcement", "no answer", "courtesy"]
 
+_SHORT_ANSWER_WORDS = 50
 _CODE_OR_MARKUP = re.compile(
     r"(?P<code>```(?s:.*?)```|`[^`\n]+`)"
     r"|\*\*(?P<bold>\S[^*\n]{0,300})\*\*|!?\[(?P<label>[^\]\n]{1,300})\]\((?P<url>[^\s)]+)\)"
@@ -68,6 +69,10 @@ def split(answer: str, passages: Sequence[str]) -> list[Piece]:
     return _cite(pieces, found, marks) if marks and pieces else pieces
 
 
+def is_short(pieces: Sequence[Piece]) -> bool:
+    return sum(len(p.text.split()) for p in pieces if p.role == "claim") <= _SHORT_ANSWER_WORDS
+
+
 def _parts(unit: Unit, first: bool) -> list[Unit]:
     """Part an opening "Yes," or a "the passages don't say, but" from the claim beside it."""
     if first and (verdict := phrases.VERDICT.match(unit.text)):
@@ -83,7 +88,7 @@ def _parts(unit: Unit, first: bool) -> list[Unit]:
 
 
 def _capitalised(text: str) -> str:
-    word = text.partition(" ")[0].rstrip(",")
+    word = re.split("[ ,']", text, maxsplit=1)[0]
     return text[0].upper() + text[1:] if word.isalpha() and word.islower() else text
 
 

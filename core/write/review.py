@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from core.check.claims import ClaimChecker, Finding
 from core.check.evidence import LEANS_BACK, Context
-from core.check.split import split
+from core.check.split import Piece, is_short, split
 from core.check.terms import substance
 from core.documents import Passage
 from core.layout import units
@@ -14,15 +15,17 @@ from core.write.draft import Brief, Draft, Evidence, Line
 from core.write.extractive.quote import EXCEPTION
 from core.write.rules import broken_rule
 
-OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11, and a chatty match above -6.
+NOTHING_RELEVANT = "No passage is about this question."
+
+_OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11.
 _NUMBERED = re.compile(r" *\d")
 
 
 def off_topic(writer: str, brief: Brief) -> Draft | None:
     """The draft to hand back, without calling any model, when nothing relevant was found."""
-    if any(hit.score > OFF_TOPIC for hit in brief.hits):
+    if any(hit.score > _OFF_TOPIC for hit in brief.hits):
         return None
-    return Draft(writer, problem="No passage is about this question.")
+    return Draft(writer, problem=NOTHING_RELEVANT)
 
 
 class Reviewer:
@@ -39,22 +42,41 @@ class Reviewer:
         if problem := broken_rule(said, brief, passages):
             return replace(draft, problem=problem)
 
-        checked = self._checker.check(brief.standalone, pieces, list(map(_context, passages)))
-        draft = replace(draft, claims=checked.claims, claim_support=checked.support)
-        kept = list(_standing(checked.findings))
-        if problem := _loss(checked.findings, kept):
+        findings = self._check(brief.standalone, _without_scraps(pieces), passages)
+        least = min((finding.claim.support for finding in findings), default=0.0)
+        draft = replace(draft, claims=tuple(each.claim for each in findings), claim_support=least)
+        kept = list(_standing(findings))
+        if problem := _loss(findings, kept):
             return replace(draft, problem=problem)
         lines = _lines(kept, passages)
         if len(kept) == 1 and kept[0].piece.is_fragment:
             lines = [_in_its_sentence(lines[0])]
-        dropped = len(checked.findings) - len(kept)
-        note = f"Left out for lack of support: {dropped} of {len(checked.findings)} claims."
+        dropped = len(findings) - len(kept)
+        note = f"Left out for lack of support: {dropped} of {len(findings)} claims."
         return replace(
             draft,
             lines=_with_headings([*lines, *_exceptions(lines)]),
             claim_support=min(finding.claim.support for finding in kept),
             notes=(note,) if dropped else (),
         )
+
+    def _check(
+        self, question: str, pieces: Sequence[Piece], passages: Sequence[Passage]
+    ) -> list[Finding]:
+        """What is left once claims are dropped may be a short answer, which is judged harder."""
+        contexts = list(map(_context, passages))
+        findings = list(self._checker.check(question, pieces, contexts).findings)
+        rest = [finding.piece for finding in findings if finding.claim.supported]
+        if len(rest) == len(findings) or not is_short(rest) or is_short(pieces):
+            return findings
+        again = {f.piece: f for f in self._checker.check(question, rest, contexts).findings}
+        return [again.get(finding.piece, finding) for finding in findings]
+
+
+def _without_scraps(pieces: Sequence[Piece]) -> list[Piece]:
+    """Beside whole sentences, a stray "CC-2470" says nothing that could be checked."""
+    whole = [p for p in pieces if p.listed or not p.is_fragment or p.text.endswith((".", "!"))]
+    return whole if any(piece.role == "claim" for piece in whole) else list(pieces)
 
 
 def _context(passage: Passage) -> Context:
@@ -119,12 +141,14 @@ def _exceptions(lines: Sequence[Line]) -> list[Line]:
     for evidence in (evidence for line in lines for evidence in line.evidence):
         text = evidence.passage.chunk.text
         start = text.find(evidence.quote)
-        following = [unit for unit in units(text) if unit.start > start]
-        quoted = sum(unit.start < start + len(evidence.quote) for unit in following)
-        for unit in following[: quoted + 1]:
+        for rule, unit in pairwise(units(text)):
             words = substance(unit.text)
-            if EXCEPTION.search(unit.text) and len(words - said) > len(words) // 2:
-                found[unit.text] = Line(unit.text, (Evidence(evidence.passage, unit.text),))
+            is_new = EXCEPTION.search(unit.text) and len(words - said) > len(words) // 2
+            if is_new and start <= rule.start < start + len(evidence.quote):
+                # After any other sentence, "This does not apply" would take back the wrong thing.
+                first = unit if lines[-1].text == rule.text and not found else rule
+                quote = text[first.start : unit.end]
+                found.setdefault(unit.text, Line(quote, (Evidence(evidence.passage, quote),)))
     return list(found.values())
 
 

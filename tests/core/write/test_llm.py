@@ -132,6 +132,23 @@ class TestWhatIsDelivered:
         draft = llm(says("Yes, staff may expense a home monitor [1].")).write(asked)
         assert " ".join(texts(draft)) == passage
 
+    def test_an_exception_is_quoted_with_the_rule_that_it_takes_back(self, llm):
+        passage = (
+            "Anyone may open a sandbox. This does not apply to contractors, who use team accounts."
+        )
+        asked = brief(passage, question="May contractors open a sandbox?")
+        draft = llm(says("Contractors may not open a sandbox [1].")).write(asked)
+        assert texts(draft) == ["Contractors may not open a sandbox.", passage]
+
+    def test_tags_and_stray_words_are_left_out(self, llm):
+        written = "<answer 1>\nHandbook\nStaff get 25 days of annual leave [1].\n</answer>"
+        assert texts(llm(says(written)).write(brief())) == ["Staff get 25 days of annual leave."]
+
+    def test_padding_does_not_get_a_claim_an_easier_check(self, llm):
+        padding = "Every manager should schedule regular wellbeing reviews each autumn [1]. " * 6
+        draft = llm(says(f"{padding}Sven gets 25 days of leave from Acme [1].")).write(brief())
+        assert not draft.lines
+
     def test_a_yes_or_no_that_the_evidence_backs_is_kept(self, llm):
         asked = brief(question="Do unused days expire?")
         draft = llm(says("Yes, unused days expire in March [1].")).write(asked)
