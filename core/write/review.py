@@ -15,17 +15,15 @@ from core.write.draft import Brief, Draft, Evidence, Line
 from core.write.extractive.quote import EXCEPTION
 from core.write.rules import broken_rule
 
-NOTHING_RELEVANT = "No passage is about this question."
-
-_OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11.
+OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11.
 _NUMBERED = re.compile(r" *\d")
 
 
 def off_topic(writer: str, brief: Brief) -> Draft | None:
     """The draft to hand back, without calling any model, when nothing relevant was found."""
-    if any(hit.score > _OFF_TOPIC for hit in brief.hits):
+    if any(hit.score > OFF_TOPIC for hit in brief.hits):
         return None
-    return Draft(writer, problem=NOTHING_RELEVANT)
+    return Draft(writer, problem="No passage is about this question.")
 
 
 class Reviewer:

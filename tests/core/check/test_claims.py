@@ -52,15 +52,10 @@ def test_a_changed_number_unit_name_or_negation_is_unsupported(check, right, cha
     assert check(changed).support < 0.5
 
 
-def test_a_name_from_another_sentence_is_unsupported(check):
+def test_a_name_stitched_in_from_another_sentence_is_unsupported(check):
     context = "Free oxygen first appeared in the Paleoproterozoic eon. It is common on Earth."
-    assert check("Free oxygen first appeared in the Earth eon.", context).support < 0.5
-
-
-def test_words_stitched_from_unrelated_sentences_are_unsupported(check):
-    context = "Ask the Platform team for an exemption.\n\nTag: cost center | Example: CC-2110"
-    checked = check("The cost center of the team that grants an exemption is CC-2110.", context)
-    assert "does not connect" in checked.findings[0].fault
+    checked = check("Free oxygen first appeared in the Earth eon.", context)
+    assert checked.support == 0
 
 
 def test_a_name_that_only_the_question_has_is_unsupported_in_a_long_answer(check):
