@@ -38,10 +38,13 @@ class Chunk:
         return " > ".join(self.headings)
 
     @property
+    def path(self) -> str:
+        return " > ".join((self.title, *self.headings))
+
+    @property
     def searchable(self) -> str:
         """The text that is embedded, keyword-indexed and reranked."""
-        path = " > ".join((self.title, *self.headings))
-        return "\n".join(line for line in (path, self.lead, self.text) if line)
+        return "\n".join(line for line in (self.path, self.lead, self.text) if line)
 
 
 @dataclass(frozen=True)

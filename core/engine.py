@@ -1,7 +1,8 @@
 """The cascade: route, rewrite, retrieve, write and check, climbing until support suffices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from core.check.conflicts import with_conflicts
 from core.check.support import Judge
 from core.errors import InputError
 from core.library import Library
@@ -16,7 +17,7 @@ from core.write.draft import Rewriter, Writer
 
 MAX_QUESTION_CHARACTERS = 4000
 
-_SYNCING = "A sync is under way, so some documents may not be fully searchable yet."
+_SYNCING = "A sync is under way or unfinished, so some documents may not be searchable yet."
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Engine:
         self, question: Question, record: bool = True, threshold: float | None = None
     ) -> Outcome | SmallTalk:
         """Raises InputError for an empty or overlong question, and OutageError for an outage."""
-        _validate(question.text)
+        question = _validated(question)
         if reply := small_talk(question.text):
             return SmallTalk(reply)
         trace = Trace(question, self.threshold if threshold is None else threshold)
@@ -52,7 +53,8 @@ class Engine:
             with trace.timing("write"):
                 draft = self.writer.write(brief)
             with trace.timing("check"):
-                support, draft = self.judge.measure(inquiry.query, brief, draft)
+                support, draft = self.judge.measure(inquiry, brief, draft)
+                draft = with_conflicts(inquiry.query, brief, draft, self.models.embedder)
             if trace.add(strategy, queries, brief, draft, support):
                 break
         syncing = (_SYNCING,) if self.library.syncing(question.sources) else ()
@@ -62,11 +64,19 @@ class Engine:
         return outcome
 
 
-def _validate(text: str) -> None:
-    if not text.strip():
+def _validated(question: Question) -> Question:
+    size = len(question.text)
+    if not question.text.strip():
         raise InputError("The question is empty.")
-    if len(text) > MAX_QUESTION_CHARACTERS:
+    if size > MAX_QUESTION_CHARACTERS:
         raise InputError(
-            f"The question has {len(text):,} characters, and the limit is "
+            f"The question has {size:,} characters, and the limit is "
             f"{MAX_QUESTION_CHARACTERS:,}. Ask it in fewer words."
         )
+    history = tuple(replace(turn, text=_encodable(turn.text)) for turn in question.history)
+    return replace(question, text=_encodable(question.text), history=history)
+
+
+def _encodable(text: str) -> str:
+    """Without half an emoji, which no tokenizer or database takes, and within the limit."""
+    return text[:MAX_QUESTION_CHARACTERS].encode(errors="ignore").decode().replace("\0", "")

@@ -44,6 +44,7 @@ class Query:
     text: str  # Stands alone. What it took from a thread follows in brackets.
     topic: str
     rarity: Rarity
+    rewritten: bool = False  # Cut from a longer question, so its grammar may be off.
 
     @cached_property
     def own(self) -> str:
@@ -73,9 +74,16 @@ class Query:
             return Form.STEPS
         defines = re.match(r"what (?:is|are)\b", asked) and len(content_words(asked)) <= 3
         about = re.match(r"how\b|why\b|what (?:does|do) .* (?:do|mean)\b|.*\bdifferen", asked)
-        if defines or about or not re.search(r"\b(?:wh[aieo]\w+|how)\b", asked):
+        if defines or about or not re.search(r"\b(?:wh[aieo]\w*|how)\b", asked):
             return Form.EXPLANATION
         return Form.FACT
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether it is one impersonal question of fact: the kind that readers are trained on."""
+        personal = re.search(r"\b(?:i|me|my|we|us|our|you|your)\b", self.own, re.IGNORECASE)
+        short_answer = self.form in (Form.FACT, Form.AMOUNT)
+        return short_answer and self.focus == self.spoken and not (personal or self.rewritten)
 
     @cached_property
     def weights(self) -> Mapping[str, float]:
@@ -114,6 +122,12 @@ class Query:
     def coverage(self, evidence: str, weights: Mapping[str, float] | None = None) -> float:
         total = sum((self.weights if weights is None else weights).values())
         return 1 - sum(self.missing(evidence, weights).values()) / total if total else 1.0
+
+    def names(self, word: str) -> bool:
+        """Whether the asker wrote the word as a name: with a capital that no rule called for."""
+        opens = re.search(rf"(?:^|[.!?:] ){re.escape(word)}\b", self.own)
+        every_word = all(other[0].isupper() for other in self.weights if other.isalpha())
+        return word[0].isupper() and not opens and not (every_word and len(self.weights) > 3)
 
     def missing_identifiers(self, evidence: str) -> list[str]:
         return [name for name in self.identifiers if not mentions(evidence, name)]

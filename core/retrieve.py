@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from core.documents import Passage
 from core.library import Library
 from core.models.local import Models
+from core.query import Query
 from core.words import stem, stems
 from core.write.draft import Bridge, Hit
+
+_MENTIONS = 6
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Retriever:
             key=lambda found: found[:2],
         )
         return distinct(passage for *_, passage in ranked)[: each + each // 2]
+
+    def mentioning(self, word: str) -> list[Passage]:
+        return self.library.search(word, None, self.sources, _MENTIONS)
+
+    def query(self, text: str, topic: str = "", rewritten: bool = False) -> Query:
+        return Query(text, topic, partial(self.library.rarity, sources=self.sources), rewritten)
 
     def rank(
         self, question: str, passages: Sequence[Passage], via: Sequence[Bridge] = ()

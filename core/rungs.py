@@ -1,10 +1,10 @@
 """The three rungs of the cascade: what each searches for, and which passages it hands on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from core.documents import Passage
-from core.query import Query
+from core.hops import second_hops
 from core.retrieve import Retriever, distinct
 from core.rewrite.sides import split_sides
 from core.rewrite.thread import resolve
@@ -18,20 +18,20 @@ _CANDIDATES = 12
 _MORE_CANDIDATES = 18
 _MOST_PASSAGES = 5
 _MOST_VARIANTS = 3
+_RIVAL_GAP = 6.0  # Reranker logits.
 
 
 class Inquiry:
     """One question's climb. Candidates add up from rung to rung."""
 
     def __init__(self, question: Question, retriever: Retriever, rewriter: Rewriter | None) -> None:
-        self._question, self._retriever, self._rewriter = question, retriever, rewriter
+        self._question, self.retriever, self._rewriter = question, retriever, rewriter
         self._pool: list[Passage] = []
         self.calls: list[ModelCall] = []
         self.hits: list[Hit] = []
         resolved = resolve(question.text, question.history, retriever.models.embedder.embed)
         told = self._rewrite("") if question.history else Rewrites()
-        rarity = partial(retriever.library.rarity, sources=question.sources)
-        self.query = Query(told.standalone or resolved.standalone, resolved.topic, rarity)
+        self.query = retriever.query(told.standalone or resolved.standalone, resolved.topic)
         self.route = route(self.query.own)
         self.route = replace(self.route, complexity=told.complexity or self.route.complexity)
 
@@ -45,13 +45,13 @@ class Inquiry:
         wanted = plan(failed)
         variants = tuple(dict.fromkeys(filter(None, (self.query.text, *wanted))))[:_MOST_VARIANTS]
         rung = list(Strategy).index(strategy)
-        found = self._retriever.search(variants, _MORE_CANDIDATES if rung == 1 else _CANDIDATES)
+        found = self.retriever.search(variants, _MORE_CANDIDATES if rung == 1 else _CANDIDATES)
         self._pool = distinct([*self._pool, *found])
-        self.hits = self._retriever.rank(self.query.text, self._pool)
-        count = min(self.route.passages + rung, _MOST_PASSAGES)
+        self.hits = self.retriever.rank(self.query.text, self._pool)
         sides = tuple(self._side(side, 2 + bool(rung)) for side in self._sides())
-        chosen = [*(hit for side in sides for hit in side.hits[:2]), *self.hits]
-        hits = tuple({hit.passage.id: hit for hit in chosen}.values())[:count]
+        hops = [] if sides else second_hops(self.query, self.hits, self.retriever)
+        first = [*hops, *(hit for side in sides for hit in side.hits[:2])]
+        hits = _take(first, self.hits, min(self.route.passages + rung + len(hops), _MOST_PASSAGES))
         kind, complexity, query = self.route.type, self.route.complexity, self.query
         return variants, Brief(
             self._question, query.text, kind, complexity, hits, sides, query.topic
@@ -64,30 +64,46 @@ class Inquiry:
 
     def _deeper(self, failed: Draft | None) -> list[str]:
         """Acronyms spelled out, the bare question, and the best passage's neighbours."""
-        library, sources = self._retriever.library, self._question.sources
-        self._pool += [near for hit in self.hits[:1] for near in library.around(hit.passage, 1, 1)]
-        text = expand_acronyms(self.query.text, lambda word: library.search(word, None, sources, 8))
+        around = self.retriever.library.around
+        self._pool += [near for hit in self.hits[:1] for near in around(hit.passage, 1, 1)]
+        text = expand_acronyms(self.query.text, self.retriever.mentioning)
         self.query = replace(self.query, text=text)
         bare = self.query.focus if len(content_words(self.query.focus)) >= 2 else ""
-        return [*self._rewrite(failed.problem if failed else "").queries, bare]
+        return [*(self._rewrite(failed.problem).queries if failed else ()), bare]
 
     def _aimed(self, failed: Draft | None) -> list[str]:
-        """A corrected spelling, the unsupported claim, and the words that the evidence lacked."""
-        is_word = self._retriever.models.reranker.is_word
+        """A corrected spelling, the words that the evidence lacked, and an unsupported claim's."""
+        is_word = self.retriever.models.reranker.is_word
         self.query = replace(self.query, text=correct_spelling(self.query, self._pool, is_word))
-        claims = [claim.text for claim in failed.claims if not claim.supported] if failed else []
+        weights = self.query.weights
         lacking = self.query.missing(self.hits[0].passage.chunk.searchable if self.hits else "")
-        rarest = sorted(self.query.weights, key=lambda word: -self.query.weights[word])[:3]
-        return [" ".join(dict.fromkeys([*lacking, *rarest])), *claims[:1]]
+        rarest = sorted(weights, key=lambda word: -weights[word])[:3]
+        # Queries are shown, so the claim is never one of them: it only adds candidates.
+        claims = [claim.text for claim in failed.claims if not claim.supported] if failed else []
+        self._pool += self.retriever.search(claims[:1], _CANDIDATES // 2)
+        return [" ".join(dict.fromkeys([*lacking, *rarest]))]
 
     def _sides(self) -> tuple[Side, ...]:
         return split_sides(self.query.own) if self.route.type is QuestionType.COMPARATIVE else ()
 
     def _side(self, side: Side, count: int) -> Side:
-        found = self._retriever.search([side.question], _CANDIDATES * 2 // 3)
-        return replace(side, hits=tuple(self._retriever.rank(side.question, found)[:count]))
+        found = self.retriever.search([side.question], _CANDIDATES * 2 // 3)
+        return replace(side, hits=tuple(self.retriever.rank(side.question, found)[:count]))
 
     def _rewrite(self, failure: str) -> Rewrites:
         told = self._rewriter.rewrite(self._question, failure) if self._rewriter else Rewrites()
         self.calls += told.calls
         return told
+
+
+def _take(first: Sequence[Hit], ranked: Sequence[Hit], count: int) -> tuple[Hit, ...]:
+    """A second document that is about as good gets a place too, as it may disagree."""
+    hits: dict[str, Hit] = {}
+    for hit in (*first, *ranked):
+        hits.setdefault(hit.passage.id, hit)
+    taken = list(hits.values())[:count]
+    if len({hit.passage.document for hit in taken}) == 1:
+        rivals = (hit for hit in ranked if hit.passage.document != taken[0].passage.document)
+        if (rival := next(rivals, None)) and rival.score > max(taken[0].score - _RIVAL_GAP, -2):
+            taken = [*taken[: _MOST_PASSAGES - 1], rival]
+    return tuple(taken)

@@ -27,7 +27,7 @@ from core.types import (
     Strategy,
     Support,
 )
-from core.write.draft import Brief, Draft, Hit
+from core.write.draft import OFF_TOPIC, Brief, Draft, Hit
 
 _CLOSE_SCORE = -6.0  # Below this reranker logit a page is not worth suggesting.
 _CLOSEST = 3
@@ -51,7 +51,10 @@ class _Try:
     @property
     def reason(self) -> str:
         if not self.passed:
-            return self.draft.problem or _SHORTFALLS[self.support.weakest]
+            if self.brief.hits[0].score < OFF_TOPIC:
+                return _NOTHING
+            told = not self.draft.lines or self.support.weakest == "relevance"
+            return (told and self.draft.problem) or _SHORTFALLS[self.support.weakest]
         if self.draft.writer == "extractive":
             return "The answer is quoted word for word, from text that was judged to answer this."
         return "Each claim was checked against the text that it cites, and is backed by it."
@@ -109,7 +112,7 @@ class Trace:
             "explanation": self._explanation(inquiry, best),
         }
         if best is None or not best.passed:
-            return Refusal(**common, notices=notices, closest=_closest(inquiry.hits, best))
+            return Refusal(**common, notices=notices, closest=_closest(inquiry.hits))
         lines = best.draft.lines
         cited = list(dict.fromkeys(evidence for line in lines for evidence in line.evidence))
         statements = tuple(
@@ -145,7 +148,7 @@ class Trace:
         )
 
 
-def _closest(hits: Sequence[Hit], best: _Try | None) -> tuple[Page, ...]:
+def _closest(hits: Sequence[Hit]) -> tuple[Page, ...]:
     """The best passage of each of the best documents."""
     pages: dict[tuple[str, str], Page] = {}
     for hit in hits:

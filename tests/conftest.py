@@ -36,8 +36,7 @@ def _synced(models, **settings):
     return app
 
 
-@pytest.fixture
-def make_citewell(models, tmp_path_factory):
+def _maker(models, tmp_path_factory):
     """Give it {path: text} and any settings; get a Citewell that has synced those files."""
     with ExitStack() as apps:
 
@@ -52,6 +51,16 @@ def make_citewell(models, tmp_path_factory):
             return apps.enter_context(_synced(models, **places | settings))
 
         yield make
+
+
+@pytest.fixture
+def make_citewell(models, tmp_path_factory):
+    yield from _maker(models, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def make_shared_citewell(models, tmp_path_factory):
+    yield from _maker(models, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

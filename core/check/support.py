@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from core.check.relevance import evidence_signals
-from core.check.weights import Weights, sigmoid, weigh
+from core.check.relevance import Reading, Relevance, judge
+from core.check.weights import Weights
 from core.layout import units
-from core.query import Query
 from core.retrieve import head
+from core.rungs import Inquiry
 from core.types import NO_SUPPORT, Support
 from core.words import share_found
 from core.write.draft import Brief, Draft, Evidence, Hit
@@ -18,7 +18,7 @@ class Judge:
     embed: Embed
     weights: Weights
 
-    def measure(self, query: Query, brief: Brief, draft: Draft) -> tuple[Support, Draft]:
+    def measure(self, inquiry: Inquiry, brief: Brief, draft: Draft) -> tuple[Support, Draft]:
         """Also returns the draft, with the calls and notes that measuring added."""
         if not draft.lines:
             return NO_SUPPORT, draft
@@ -26,27 +26,30 @@ class Judge:
         answer = "\n".join(f"{line.heading}\n{line.text}".strip() for line in draft.lines)
         evidence = "\n".join(map(_in_context, cited))
         embedded = self.embed([answer, evidence])
-        relevance = (
-            self._relevance(query, brief, cited) if draft.relevance is None else draft.relevance
-        )
+        relevance = draft.relevance
+        if relevance is None:
+            judged = self._relevance(inquiry, brief, cited)
+            relevance = judged.value
+            if relevance < draft.claim_support:
+                draft = replace(draft, problem=judged.problem)
         support = Support(
             semantic_support=min(max(float(embedded.rows[0] @ embedded.rows[1]), 0.0), 1.0),
             claim_support=draft.claim_support,
             relevance=relevance,
             grounding=share_found(answer, evidence),
-            coverage=share_found(query.own, evidence),
+            coverage=share_found(inquiry.query.own, evidence),
         )
         calls, notes = (*draft.calls, *embedded.calls), (*draft.notes, *embedded.notes)
         return support, replace(draft, calls=calls, notes=notes)
 
-    def _relevance(self, query: Query, brief: Brief, cited: list[Evidence]) -> float:
-        hits = [
-            hit for hit in brief.hits if any(hit.passage == e.passage for e in cited)
-        ] or brief.hits
+    def _relevance(self, inquiry: Inquiry, brief: Brief, cited: list[Evidence]) -> Relevance:
+        used = [hit for hit in brief.hits if any(hit.passage == e.passage for e in cited)]
+        hits = used or brief.hits
         passages = "\n".join(head(hit) + hit.passage.chunk.text for hit in hits)
-        quotes = "\n".join(map(_in_context, cited))
-        signals = evidence_signals(query, passages, quotes, max(hit.score for hit in hits))
-        return sigmoid(weigh(self.weights.evidence, signals))
+        read = Reading(
+            "\n".join(map(_in_context, cited)), passages, max(hit.score for hit in hits), True
+        )
+        return judge(inquiry.query, read, inquiry.retriever.mentioning, self.weights.evidence, {})
 
 
 def _in_context(evidence: Evidence) -> str:

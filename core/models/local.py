@@ -90,12 +90,16 @@ class Models:
     def reader(self) -> Reader:
         return Reader(self._load(self._settings.reader_model, "read"), self._pool)
 
+    @property
+    def second_reader(self) -> Reader:
+        return Reader(self._load(self._settings.second_reader_model, "read"), self._pool)
+
     def classifier(self, name: str) -> Classifier:
         return Classifier(self._load(name, "classify"), self._pool)
 
     def warm(self) -> None:
         """Load what every question needs."""
-        _ = self.embedder.dimensions, self.reranker, self.reader
+        _ = self.embedder.dimensions, self.reranker, self.reader, self.second_reader
 
     def _load(self, name: str, task: Task) -> Network:
         with self._locks[name]:

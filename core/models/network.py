@@ -28,7 +28,7 @@ Texts = tuple[str] | tuple[str, str]
 Forward = Callable[[NDArray[np.int64], NDArray[np.int64]], Floats]
 
 _FORMAT = 2  # Raise it when compiled files change.
-_REMEMBERED = 512
+REMEMBERED: int | None = 512  # Outputs, for each model.
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Network:
         self._counter, self._cutter = tokenizer, copy.deepcopy(tokenizer)
         self._cutter.enable_truncation(card.window)
         # A later rung of the cascade meets the same texts again, and pays only for new ones.
-        self._output = lru_cache(_REMEMBERED)(self._compute)
+        self._output = lru_cache(REMEMBERED)(self._compute)
 
     def count(self, text: str) -> int:
         return len(self._counter.encode(text, add_special_tokens=False))

@@ -1,5 +1,6 @@
 """A SQuAD 2 reader: where in a text the answer lies, and whether it lies there at all."""
 
+import sys
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -27,6 +28,12 @@ class Spans:
     offsets: NDArray[np.int64]  # Each word piece's characters in the text.
     logits: Floats  # Of starting, and of ending, at each word piece.
     no_answer: float
+
+    @property
+    def margin(self) -> float:
+        """That of the likeliest answer anywhere in the text."""
+        span = self.best(0, sys.maxsize)
+        return span.margin if span else -self.no_answer
 
     def best(self, start: int, end: int) -> Span | None:
         """The likeliest answer inside a slice of the text; None if the reader saw none of it."""

@@ -21,6 +21,10 @@ class AnsweringSettings(BaseModel):
         "deepset/tinyroberta-squad2",
         description="Finds the answer in a passage. Relevance is calibrated for the default.",
     )
+    second_reader_model: str = Field(
+        "deepset/roberta-base-squad2",
+        description="Reads the chosen quote again. Relevance is calibrated for the default.",
+    )
     device: Literal["cpu", "cuda", "mps"] = Field(
         "cpu", description="`cpu` runs the models compiled to int8; the others run them in torch."
     )

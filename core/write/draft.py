@@ -6,6 +6,8 @@ from typing import Protocol
 from core.documents import Passage
 from core.types import Claim, Complexity, ModelCall, Question, QuestionType
 
+OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11, and a chatty match above -6.
+
 
 @dataclass(frozen=True)
 class Evidence:

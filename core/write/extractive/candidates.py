@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.check.weights import Signals, weigh
-from core.layout import CELL_BREAK, Unit, units
+from core.layout import Unit, units
 from core.models.local import Models
 from core.models.reader import Span, Spans
 from core.query import Form, Query, mentions
 from core.retrieve import head
-from core.words import NUMBER, content_words, has_pair, stem
+from core.words import NUMBER, has_pair
 from core.write.draft import Hit
+from core.write.extractive.rows import look_up
 
 _POINTS_AWAY = re.compile(
     r"\b(?:see|learn (?:more|about|how)|refer to|this (?:article|topic|section))\b", re.I
@@ -62,8 +63,9 @@ def _scope(candidate: Candidate) -> str:
 
 def _of_passage(query: Query, hit: Hit, spans: Spans, rank: int) -> list[Candidate]:
     above, text = head(hit), hit.passage.chunk.text
-    about = hit.via is None or mentions(hit.passage.chunk.title, hit.via.name)
-    asked = {stem(word) for word in query.weights}
+    about = hit.via is None or mentions(
+        hit.passage.chunk.searchable.removesuffix(text), hit.via.name
+    )
     found = []
     every = units(text)
     for place, unit in enumerate(every):
@@ -71,6 +73,9 @@ def _of_passage(query: Query, hit: Hit, spans: Spans, rank: int) -> list[Candida
         if span is None or not (about or (hit.via and mentions(unit.text, hit.via.name))):
             continue
         span = replace(span, start=span.start - len(above), end=span.end - len(above))
+        row = look_up(query, unit.text) if unit.kind == "row" else None
+        if row and row.cell:
+            span = replace(span, start=unit.start + row.cell[0], end=unit.start + row.cell[1])
         answer = text[span.start : span.end]
         nearby = text[every[max(place - 1, 0)].start : every[min(place + 1, len(every) - 1)].end]
         signals = {
@@ -78,36 +83,16 @@ def _of_passage(query: Query, hit: Hit, spans: Spans, rank: int) -> list[Candida
             "rank": math.log1p(rank),
             "margin": span.margin * (not query.form.explains),
             "open_margin": span.margin * query.form.explains,
-            "words": query.coverage(unit.text),
             "words_near": query.coverage(above + (unit.text if unit.kind == "row" else nearby)),
             "pairs": sum(has_pair(unit.text, *pair) for pair in query.pairs)
             / (len(query.pairs) + 1),
             "topic": query.coverage(above + text, query.topic_weights),
-            "cell": _cell_match(query, unit),
+            "cell": row.named if row else 0.0,
             "number": query.form is Form.AMOUNT and bool(NUMBER.search(answer)),
-            "echo": {stem(word) for word in content_words(answer)} <= asked,
             "opens": place == 0 and query.form.explains,
-            "steps": query.form is Form.STEPS and _leads_steps(every[place : place + 2]),
-            "crowd": math.log(len(every)),
             "row": unit.kind == "row",
             "code": unit.kind == "code",
             "points_away": bool(_POINTS_AWAY.search(unit.text)),
         }
         found.append(Candidate(hit, unit, span, signals))
     return found
-
-
-def _cell_match(query: Query, unit: Unit) -> float:
-    """How much of the question is a cell's whole value, as "Oslo" is of the right row."""
-    if unit.kind != "row":
-        return 0.0
-    asked = {stem(word): weight for word, weight in query.weights.items()}
-    cells = [
-        {stem(w) for w in content_words(c.split(": ", 1)[-1])} for c in unit.text.split(CELL_BREAK)
-    ]
-    named = {word for cell in cells if cell <= asked.keys() for word in cell}
-    return sum(asked[word] for word in named) / (sum(asked.values()) or 1)
-
-
-def _leads_steps(pair: Sequence[Unit]) -> bool:
-    return pair[-1].kind in ("item", "code")

@@ -1,17 +1,22 @@
-"""The extractive writer."""
+"""Choose the quote that answers, or one for each side of a comparison, and judge its relevance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from core.check.relevance import evidence_signals
-from core.check.weights import Weights, sigmoid, weigh
+from core.check.weights import Weights
 from core.library import Library
 from core.models.local import Models
 from core.query import Query
-from core.retrieve import head
-from core.write.draft import Brief, Draft, Evidence, Line
+from core.retrieve import Retriever, head
+from core.types import ModelCall
+from core.words import share_found
+from core.write.draft import OFF_TOPIC, Brief, Draft, Evidence, Hit, Line, Side
+from core.write.extractive.appraise import Appraisal, appraise
 from core.write.extractive.candidates import candidates
-from core.write.extractive.excerpt import excerpts
+from core.write.extractive.excerpt import Excerpt, excerpts
+
+_NAME = "extractive"
+_RUNNER_UP = 0.2  # A second quote is appraised only with this chance of holding the answer.
 
 
 @dataclass(frozen=True)
@@ -21,15 +26,52 @@ class ExtractiveWriter:
     weights: Weights
 
     def write(self, brief: Brief) -> Draft:
-        rarity = partial(self.library.rarity, sources=brief.question.sources)
-        query = Query(brief.standalone, brief.topic, rarity)
-        found = candidates(query, brief.hits, self.models, self.weights.unit)
-        best = excerpts(found, query.form, self.library, 1)[0]
-        c = best.candidate
-        signals = {
-            **evidence_signals(query, "", head(c.hit) + best.text, c.hit.score),
-            "margin": c.span.margin,
-        }
-        span = (c.span.start - best.start, c.span.end - best.start)
-        line = Line(best.text, (Evidence(c.hit.passage, best.text),), best.heading, span)
-        return Draft("extractive", (line,), 1.0, sigmoid(weigh(self.weights.quote, signals)))
+        retriever = Retriever(self.library, self.models, brief.question.sources)
+        query = retriever.query(brief.standalone, brief.topic)
+        hits = [hit for hit in brief.hits if hit.score > OFF_TOPIC]
+        whole = self.appraised(query, hits, retriever)
+        options = [[one] for one in whole if all(_names(one.excerpt, side) for side in brief.sides)]
+        sides = [self._for_side(side, retriever) for side in brief.sides]
+        if sides and all(sides):
+            options.append([side[0] for side in sides])
+        if not options:
+            lacking = [
+                side.name for side, found in zip(brief.sides, sides, strict=True) if not found
+            ]
+            problem = f"Nothing was found to compare for “{lacking[0]}”." if lacking else ""
+            return Draft(_NAME, problem=problem)
+        chosen = max(options, key=lambda parts: min(part.relevance.value for part in parts))
+        weakest = min((part.relevance for part in chosen), key=lambda relevance: relevance.value)
+        quoted = {part.excerpt.text: part.excerpt for part in chosen}.values()
+        lines = tuple(line for excerpt in quoted for line in _lines(excerpt))
+        pieces = sum(self.models.reranker.count(hit.passage.chunk.searchable) for hit in hits)
+        calls = (ModelCall("local readers", pieces, 0, 0.0),)
+        return Draft(_NAME, lines, 1.0, weakest.value, problem=weakest.problem, calls=calls)
+
+    def appraised(self, query: Query, hits: Sequence[Hit], retriever: Retriever) -> list[Appraisal]:
+        """The likeliest quotes from these passages, the most relevant first."""
+        found = candidates(query, hits, self.models, self.weights.unit)
+        quotes = excerpts(found, query.form, self.library, most=2)
+        quotes = quotes[:1] + [quote for quote in quotes[1:] if quote.chance >= _RUNNER_UP]
+        judged = appraise(query, quotes, retriever, self.weights.quote)
+        return sorted(judged, key=lambda one: -one.relevance.value)
+
+    def _for_side(self, side: Side, retriever: Retriever) -> list[Appraisal]:
+        query = retriever.query(side.question, rewritten=True)
+        found = self.appraised(query, side.hits, retriever)
+        return [one for one in found if _names(one.excerpt, side)]
+
+
+def _names(excerpt: Excerpt, side: Side) -> bool:
+    return share_found(side.name, head(excerpt.candidate.hit) + excerpt.text) >= 0.6
+
+
+def _lines(excerpt: Excerpt) -> list[Line]:
+    hit = excerpt.candidate.hit
+    line = Line(
+        excerpt.text, (Evidence(hit.passage, excerpt.text),), excerpt.heading, excerpt.emphasis
+    )
+    if hit.via is None:
+        return [line]
+    bridge = hit.via.evidence
+    return [Line(bridge.quote, (bridge,), bridge.passage.chunk.path), line]
