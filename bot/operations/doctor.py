@@ -1,0 +1,178 @@
+"""Tries each part for real, and names the cure for each that fails."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from bot.operations.health import search_once
+from bot.operations.trial import post_trial, trial_answer
+from bot.root import Citewell
+from bot.slack.api import Api, sign_in
+from bot.slack.directory import Directory, DirectoryError
+from bot.slack.transport import socket_address
+from core.errors import CitewellError, OutageError, SourceError
+from core.settings.sources import SourceConfig
+from core.store.runs import source_lock
+from core.write.choose import semantic_embedder
+from ingest_jobs.sources.registry import open_source
+
+State = Literal["ok", "warning", "failed", "skipped"]
+Result = tuple[State, str]
+
+_INSTRUCTION = "Reply with the word OK."
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    state: State
+    detail: str
+
+
+def examine(app: Citewell, post_to: str | None) -> Iterator[Finding]:
+    """Syncs nothing and stores no answer. A check is skipped when one that it needs has failed."""
+    yield (database := _try("database", partial(_database, app)))
+    yield (models := _try("models", partial(_models, app)))
+    yield _try("index", partial(_index, app), database, models)
+    for source in app.sources:
+        yield _try(f"source {source.name}", partial(_source, app, source), database)
+    yield from _writers(app, database, models)
+    settings = app.settings
+    if not (settings.slack_bot_token or settings.slack_app_token or post_to):
+        yield Finding("slack", "warning", "No token is set. `citewell manifest` creates the app.")
+        return
+    yield (slack := _try("slack", partial(_slack, app)))
+    if slack.state == "ok":
+        yield from _audiences(app, sign_in(settings))
+    if post_to:
+        yield _try("post", partial(_post, app, post_to), slack, models)
+
+
+def _try(check: str, probe: Callable[[], Result], *needed: Finding) -> Finding:
+    if broken := next((finding for finding in needed if finding.state == "failed"), None):
+        return Finding(check, "skipped", f"Mend {broken.check} first.")
+    try:
+        return Finding(check, *probe())
+    except CitewellError as error:
+        return Finding(check, "failed", str(error))
+    except Exception as error:  # The other checks must still run.
+        logging.getLogger(__name__).exception("The check of %s crashed.", check)
+        return Finding(check, "failed", f"It crashed with {type(error).__name__}, as shown above.")
+
+
+def _database(app: Citewell) -> Result:
+    with app.database.begin():
+        kind = "SQLite" if app.database.is_sqlite else "Postgres"
+    return "ok", f"{kind} is reachable, and its schema is current."
+
+
+def _models(app: Citewell) -> Result:
+    settings = app.settings
+    app.models.warm()
+    names = [settings.embedding_model, settings.reranker_model, settings.reader_model]
+    if settings.chosen_writer != "extractive":
+        app.models.classifier(settings.entailment_model)
+        names.append(settings.entailment_model)
+    return "ok", f"Loaded {', '.join(names)}."
+
+
+def _index(app: Citewell) -> Result:
+    kind = "The Qdrant server" if app.settings.qdrant_url else "The embedded index"
+    if not search_once(app):
+        return "warning", f"{kind} works, but is empty. Run `citewell sync`."
+    if app.library.syncing(app.source_names):
+        return "warning", f"{kind} lacks some passages. Run `citewell sync`, or let it finish."
+    return "ok", f"{kind} answers a search."
+
+
+def _source(app: Citewell, config: SourceConfig) -> Result:
+    status = next(each for each in app.syncer().status() if each.source == config.name)
+    held = f"Documents: {status.documents:,}."
+    with source_lock(app.database, config.name) as is_free:
+        if not is_free:
+            return "ok", f"{held} A sync is under way."
+        with closing(open_source(config, app.settings)) as source:
+            if not any(source.entries({})):  # Stops at the first.
+                raise SourceError("It lists no document. Check its place, and any `include` rule.")
+    if status.error:
+        return "warning", f"It can be reached, but run `citewell sync` again. {status.error}"
+    if not status.last_success:
+        return "warning", "It can be reached, but was never synced. Run `citewell sync`."
+    if status.unread:
+        return "warning", f"{held} Unread: {len(status.unread):,}; `citewell status` says why."
+    if app.uses_sample:
+        return "warning", f"{held} This is the sample. Set CITEWELL_DOCS to use your own."
+    return "ok", held
+
+
+def _writers(app: Citewell, database: Finding, models: Finding) -> Iterator[Finding]:
+    settings = app.settings
+    if settings.chosen_writer == "extractive":
+        yield Finding("writer", "ok", "Answers are quotes, so no LLM is needed.")
+    elif settings.chosen_writer == "flan":
+        yield _try("writer", partial(_flan, app), models)
+    else:
+        yield _try("LLM", partial(_llm, app, fallback=False), database)
+        if settings.llm_fallback_model:
+            yield _try("fallback LLM", partial(_llm, app, fallback=True), database)
+    if settings.openai_embedding_model:
+        yield _try("hosted embeddings", partial(_embeddings, app), database, models)
+
+
+def _flan(app: Citewell) -> Result:
+    kept = app.settings.model_dump(include={"writer", "flan_model", "entailment_model", "device"})
+    trial_answer(app, **kept)
+    return "ok", f"{app.settings.flan_model} writes."
+
+
+def _llm(app: Citewell, fallback: bool) -> Result:
+    from core.write.llm.chat import Chat
+    from core.write.llm.server import Server
+    from core.write.llm.tokens import TokenCounter
+
+    settings = app.settings
+    model = str(settings.llm_fallback_model if fallback else settings.llm_model)
+    server = Server(model, settings, app.answers.spent_usd, fallback)
+    completion = Chat([server], TokenCounter()).complete(_INSTRUCTION, _INSTRUCTION)
+    if completion.text:
+        return "ok", f"{model} replies."
+    first = "CITEWELL_LLM_MODEL, OPENAI_API_KEY and OPENAI_BASE_URL"
+    cure = "the CITEWELL_LLM_FALLBACK_* settings" if fallback else first
+    raise OutageError(f"{completion.notes[0]} Check {cure}.")
+
+
+def _embeddings(app: Citewell) -> Result:
+    if notes := semantic_embedder(app.settings, app.models, app.answers)([_INSTRUCTION]).notes:
+        raise OutageError(f"{notes[0]} Check CITEWELL_OPENAI_EMBEDDING_MODEL and OPENAI_API_KEY.")
+    return "ok", f"{app.settings.openai_embedding_model} replies."
+
+
+def _slack(app: Citewell) -> Result:
+    api = sign_in(app.settings)
+    if token := app.settings.slack_app_token:
+        socket_address(api.reader, token.get_secret_value().strip())
+        return "ok", "Both tokens work, and the app has every scope. It will use Socket Mode."
+    return "ok", "The bot token has every scope. Only a request from Slack tests the secret."
+
+
+def _audiences(app: Citewell, api: Api) -> Iterator[Finding]:
+    """Only the faults, since a mistyped id would otherwise show as a source that nobody sees."""
+    directory = Directory(api)
+    named = {id: directory.group for source in app.sources for id in source.groups}
+    named |= {id: directory.members for source in app.sources for id in source.channels}
+    named |= {channel.id: directory.members for channel in app.settings.channels}
+    for id, look_up in named.items():
+        try:
+            look_up(id)
+        except DirectoryError as error:
+            cure = "Check the id in citewell.toml, and invite the bot if it is a private channel."
+            yield Finding(f"audience {id}", "failed", f"{error} {cure}")
+
+
+def _post(app: Citewell, channel: str) -> Result:
+    if rejection := post_trial(app, sign_in(app.settings), channel.strip()):
+        return "warning", f"Slack rejected the full layout ({rejection}), so replies are plainer."
+    return "ok", f"Posted a reply in {channel}. Look at it there, and expand its explanation."
