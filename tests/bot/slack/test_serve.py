@@ -4,7 +4,7 @@ import json
 import random
 import threading
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -12,10 +12,12 @@ import pytest
 from bot.slack.api import sign_in
 from bot.slack.listeners import build_app
 from bot.slack.transport import socket_mode
+from bot.slack.workers import _WORKERS
 from core.errors import OutageError, SettingsError
 from core.settings import Settings
 from core.store.database import Database
-from tests.bot.slack.harness import Serve, settle, write_files
+from core.store.requests import requests
+from tests.bot.slack.harness import Serve, eventually, settle, write_files
 from tests.bot.slack.standin import MENTION, Slack
 from tests.bot.slack.webapi import APP_TOKEN, BOT_TOKEN, SCOPES
 
@@ -60,7 +62,8 @@ def test_200_questions_survive_redeliveries_429s_a_dropped_socket_and_two_kills(
     dice, died = random.Random(5), threading.Event()
     with Slack(paced=True) as slack, Serve(slack, folder) as serve:
         people = [slack.add_user(f"U{number}") for number in range(50)]
-        channels = [slack.add_channel(f"C{number}", people) for number in range(25)]
+        # Three starts look each channel up, and past 50 lookups Slack makes the bot wait a minute.
+        channels = [slack.add_channel(f"C{number}", people) for number in range(16)]
 
         def ask_everyone_twice():
             for user in people * 2:
@@ -76,6 +79,7 @@ def test_200_questions_survive_redeliveries_429s_a_dropped_socket_and_two_kills(
 
         threads = []
         slack.fail("chat.postMessage", 1, 2, "internal_error")
+        slack.fail("conversations.info", 1, 2)
         ask_everyone_twice()
         slack.after_post = die_before_hearing_back
         assert died.wait(120)
@@ -97,21 +101,45 @@ def test_200_questions_survive_redeliveries_429s_a_dropped_socket_and_two_kills(
     print(f"Slowest acknowledgement: {max(d.ack_seconds for d in slack.deliveries):.2f} s")
 
 
-def test_on_postgres_one_replica_takes_over_what_a_killed_one_held(folder, postgres_url):
-    with (
-        Slack() as slack,
-        Serve(slack, folder, DATABASE_URL=postgres_url) as doomed,
-        Serve(slack, folder, DATABASE_URL=postgres_url),
-    ):
-        people = [slack.add_user(f"U{number}") for number in range(40)]
-        slack.after_post = lambda post: len(slack.posts) >= 10 and doomed.process.kill()
-        threads = [slack.say(user, f"D{user}", SHED) for user in people]
-        for delivery in list(slack.deliveries):
-            slack.redeliver(delivery)
+def test_of_three_replicas_one_is_killed_under_load_and_no_question_is_lost_or_doubled(
+    folder, postgres_url
+):
+    """Each has a disk of its own. The leases of the dead one expire in real time."""
+    died, threads = threading.Event(), []
+    with Slack() as slack, ExitStack() as stack:
+        replicas = []
+        for name in ("doomed", "second", "third"):
+            (folder / name).mkdir()
+            shared = {"DATABASE_URL": postgres_url, "CITEWELL_DOCS": str(folder / "docs")}
+            replicas.append(stack.enter_context(Serve(slack, folder / name, **shared)))
+        stack.callback(died.set)
+        people = [slack.add_user(f"U{number}") for number in range(60)]
+        eventually(lambda: all("Ready to answer" in replica.log for replica in replicas))
+
+        def ask_everyone():
+            start = len(slack.deliveries)
+            threads.extend(slack.say(user, f"D{user}", SHED) for user in people)
+            for delivery in slack.deliveries[start::2]:
+                slack.redeliver(delivery)
+
+        # Slack withholds its receipts until more are owed than two replicas have workers, so the
+        # doomed one dies with a reply that is posted but not recorded.
+        slack.after_post = lambda post: died.wait(120)
+        ask_everyone()
+        slack.wait(lambda: len(slack.posts) > 2 * _WORKERS)
+        ask_everyone()
+        replicas[0].kill()
+        died.set()
+        ask_everyone()
         with closing(Database(postgres_url)) as database:
             settle(slack, database)
+            with database.connect() as connection:
+                taken_over = connection.execute(requests.select().where(requests.c.crashes > 0))
+                assert taken_over.first()
     assert Counter(post.thread for post in slack.posts) == Counter(threads)
     assert all("dock 6" in post.shown for post in slack.posts)
+    assert all("Handled request" in replica.log for replica in replicas[1:])
+    assert sum("Synced docs" in replica.log for replica in replicas) == 1
 
 
 @pytest.mark.parametrize(
