@@ -20,6 +20,7 @@ _FIRST_HOPS = 2
 _NAMES = 5
 _TRIED = 6
 _KEPT = 2
+_OPENING = 60  # A name this early in a passage is its subject.
 
 
 def second_hops(query: Query, hits: Sequence[Hit], retriever: Retriever) -> list[Hit]:
@@ -38,7 +39,7 @@ def second_hops(query: Query, hits: Sequence[Hit], retriever: Retriever) -> list
                     )
     best = sorted(found, key=lambda hop: -hop[2])[:_TRIED]
     hops = retriever.rank(query.text, [hop[0] for hop in best], [hop[1] for hop in best])
-    return [hop for hop in hops if hop.score > hits[0].score - 1][:_KEPT]
+    return [hop for hop in hops if hop.score > hits[0].score - 2][:_KEPT]
 
 
 def _bridges(query: Query, passage: Passage) -> Iterator[Bridge]:
@@ -54,8 +55,10 @@ def _bridges(query: Query, passage: Passage) -> Iterator[Bridge]:
 
 
 def _is_about(passage: Passage, name: str) -> bool:
-    """By its title or heading, or as a table with a row for it."""
+    """By its title, a heading or its opening words, or as a table with a row for it."""
     chunk = passage.chunk
-    titles = (re.sub(r" \(.*\)$", "", title).lower() for title in (chunk.title, *chunk.headings))
+    titles = [re.sub(r" \(.*\)$", "", title).lower() for title in (chunk.title, *chunk.headings)]
+    if " " in name and mentions(chunk.text[:_OPENING], name):
+        return True
     cell = re.search(rf"(?:^|: ){re.escape(name)}(?: \||$)", chunk.text, re.MULTILINE)
     return name.lower() in titles or bool(cell)

@@ -39,6 +39,12 @@ class Retriever:
     def mentioning(self, word: str) -> list[Passage]:
         return self.library.search(word, None, self.sources, _MENTIONS)
 
+    def name_likeness(self, word: str, query: Query) -> float:
+        """How often the documents give a word a capital in mid-sentence. Askers seldom do."""
+        pattern = re.compile(rf"(?<=[a-z,] ){re.escape(word)}\b", re.IGNORECASE)
+        uses = [use for found in self.mentioning(word) for use in pattern.findall(found.chunk.text)]
+        return sum(not use.islower() for use in uses) / len(uses) if uses else query.names(word)
+
     def query(self, text: str, topic: str = "", rewritten: bool = False) -> Query:
         return Query(text, topic, partial(self.library.rarity, sources=self.sources), rewritten)
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from core.documents import Passage
 from core.hops import second_hops
 from core.retrieve import Retriever, distinct
 from core.rewrite.sides import split_sides
-from core.rewrite.thread import resolve
+from core.rewrite.thread import resolve, without_story
 from core.rewrite.vocabulary import correct_spelling, expand_acronyms
 from core.route import route
 from core.types import ModelCall, Question, QuestionType, Strategy
-from core.words import content_words
 from core.write.draft import Brief, Draft, Hit, Rewriter, Rewrites, Side
 
 _CANDIDATES = 12
@@ -63,13 +63,23 @@ class Inquiry:
         return [in_thread, *(side.question for side in self._sides())]
 
     def _deeper(self, failed: Draft | None) -> list[str]:
-        """Acronyms spelled out, the bare question, and the best passage's neighbours."""
-        around = self.retriever.library.around
-        self._pool += [near for hit in self.hits[:1] for near in around(hit.passage, 1, 1)]
-        text = expand_acronyms(self.query.text, self.retriever.mentioning)
-        self.query = replace(self.query, text=text)
-        bare = self.query.focus if len(content_words(self.query.focus)) >= 2 else ""
-        return [*(self._rewrite(failed.problem).queries if failed else ()), bare]
+        """The question without its story, acronyms spelled out, and neighbouring passages."""
+        retriever = self.retriever
+        self._pool += [
+            p for hit in self.hits[:1] for p in retriever.library.around(hit.passage, 1, 1)
+        ]
+        self.query = without_story(self.query, partial(retriever.name_likeness, query=self.query))
+        spelled_out = expand_acronyms(self.query.text, retriever.mentioning)
+        if spelled_out != self.query.text and self.hits and not self._sides():
+            found = retriever.search([spelled_out], _CANDIDATES // 2)
+            best = retriever.rank(spelled_out, found)[:1]
+            if (
+                best
+                and best[0].score > self.hits[0].score
+                and best[0].passage != self.hits[0].passage
+            ):
+                self.query = replace(self.query, text=spelled_out)
+        return [*(self._rewrite(failed.problem).queries if failed else ()), spelled_out]
 
     def _aimed(self, failed: Draft | None) -> list[str]:
         """A corrected spelling, the words that the evidence lacked, and an unsupported claim's."""

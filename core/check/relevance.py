@@ -1,19 +1,17 @@
 """How likely it is that a piece of evidence answers a question, and what it lacks if it doesn't."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from core.check.weights import Signals, sigmoid, weigh
-from core.documents import Passage
 from core.query import Form, Query
-from core.words import NUMBER, WORD, is_function_word, stem
+from core.retrieve import Retriever
+from core.words import NUMBER, WORD, content_words, stem
 
 RULED_OUT = 0.3  # What relevance is multiplied by when a rule shows a near miss.
+_FEW_WORDS = 3  # In a question this short, every word is the point.
 _RARE = 0.55
-
-Search = Callable[[str], Sequence[Passage]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,7 @@ class Reading:
 
     quote: str
     passage: str
+    unit: str  # The sentences or row in which the answer lies.
     score: float  # The reranker's, for the passage.
     doubted: bool = False  # Whether the readers find no answer in it.
     row: bool = False
@@ -36,14 +35,13 @@ class Relevance:
 
 
 def judge(
-    query: Query, read: Reading, search: Search, weights: Signals, extra: Signals
+    query: Query, read: Reading, retriever: Retriever, weights: Signals, extra: Signals
 ) -> Relevance:
     """`extra` holds the signals that only the writer can supply."""
     lacking = query.missing(read.quote)
     signals = {
         "passage": read.score,
-        "words": query.coverage(read.quote),
-        "name_missing": max((_name_likeness(word, query, search) for word in lacking), default=0.0),
+        "name_missing": max((retriever.name_likeness(word, query) for word in lacking), default=0),
         "number_missing": query.form is Form.AMOUNT and not NUMBER.search(read.quote),
         "chatty": query.focus != query.spoken,
         **extra,
@@ -51,7 +49,11 @@ def judge(
     value = sigmoid(weigh(weights, signals))
     if miss := next(_near_misses(query, read), None):
         return Relevance(value * RULED_OUT, miss, signals, ruled_out=True)
-    rare = [word for word, weight in query.missing(read.passage).items() if weight >= _RARE]
+    rare = [
+        w
+        for w, weight in query.missing(read.passage).items()
+        if weight >= _RARE and w in query.focus
+    ]
     problem = (
         _unmentioned(rare) if rare else "The closest text is related, but doesn't clearly answer."
     )
@@ -66,20 +68,21 @@ def _near_misses(query: Query, read: Reading) -> Iterator[str]:
     unknown = [word for word, weight in lacking.items() if weight == 1]
     if names := [word for word in lacking if query.names(word) and (read.row or word in unknown)]:
         yield _unmentioned(names)
-    if not read.doubted:
-        return
-    words = WORD.findall(read.quote)
-    qualified = {stem(noun) for word, noun in pairwise(words) if not is_function_word(word)}
+    asked = {stem(word) for word in query.weights}
+    pairs = pairwise(WORD.findall(read.unit))
+    otherwise = {
+        stem(noun) for word, noun in pairs if content_words(word) and stem(word) not in asked
+    }
     for word, noun in query.pairs:
-        if word in unknown and stem(noun) in qualified and f"{word} {noun}" in query.focus:
-            yield _unmentioned([f"{word} {noun}"])
-
-
-def _name_likeness(word: str, query: Query, search: Search) -> float:
-    """How often the documents write a word with a capital in mid-sentence. Askers seldom do."""
-    pattern = re.compile(rf"(?<=[a-z,] ){re.escape(word)}\b", re.IGNORECASE)
-    uses = [use for passage in search(word) for use in pattern.findall(passage.chunk.text)]
-    return sum(not use.islower() for use in uses) / len(uses) if uses else float(query.names(word))
+        phrase = f"{word} {noun}"
+        if phrase.lower() not in query.focus.lower():
+            continue
+        swapped = word in lacking and stem(noun) in otherwise  # "Jury leave" for "annual leave".
+        alone = len(lacking) == 1 and (word in lacking or noun in lacking)
+        if (swapped and alone) or (
+            read.doubted and ((swapped and word in unknown) or (alone and len(asked) <= _FEW_WORDS))
+        ):
+            yield _unmentioned([phrase])
 
 
 def _unmentioned(words: Sequence[str]) -> str:

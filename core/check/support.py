@@ -46,10 +46,9 @@ class Judge:
         used = [hit for hit in brief.hits if any(hit.passage == e.passage for e in cited)]
         hits = used or brief.hits
         passages = "\n".join(head(hit) + hit.passage.chunk.text for hit in hits)
-        read = Reading(
-            "\n".join(map(_in_context, cited)), passages, max(hit.score for hit in hits), True
-        )
-        return judge(inquiry.query, read, inquiry.retriever.mentioning, self.weights.evidence, {})
+        quotes, bare = map(_in_context, cited), (evidence.quote for evidence in cited)
+        read = Reading("\n".join(quotes), passages, "\n".join(bare), max(hit.score for hit in hits))
+        return judge(inquiry.query, read, inquiry.retriever, self.weights.evidence, {})
 
 
 def _in_context(evidence: Evidence) -> str:

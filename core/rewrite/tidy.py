@@ -26,7 +26,9 @@ _ASKING = (
     r"|would|may|must|am)(?:['’]?s)?\b"
 )
 ASKS = re.compile(_ASKING, re.IGNORECASE)
-_CLAUSE = re.compile(rf"(?:^|[.!?:;,]\s+|\s[-–—]\s+)(?={_ASKING})", re.IGNORECASE)
+_CLAUSE = re.compile(
+    rf"(?:^|[.!?:;,]\s+|\s[-–—]\s+)(?:(?:but|so|and) )?(?={_ASKING})", re.IGNORECASE
+)
 
 
 def tidy(message: str) -> str:

@@ -43,7 +43,7 @@ def correct_spelling(query: Query, near: Sequence[Passage], is_word: Callable[[s
     text = query.text
     for word, rarity in query.weights.items():
         typed = word.lower()
-        if rarity == 1 and word.isalpha() and len(word) >= 5 and not is_word(typed):
+        if rarity == 1 and word.isalpha() and len(word) >= 4 and not is_word(typed):
             close = (
                 w
                 for w, _ in known.most_common()

@@ -32,7 +32,7 @@ from core.write.extractive.candidates import candidates
 from core.write.extractive.excerpt import excerpt_of
 
 SAMPLE_QUESTIONS = Path(__file__).parents[2] / "docs" / "sample-questions.jsonl"
-EVIDENCE_SIGNALS = ("passage", "words", "name_missing", "number_missing")
+EVIDENCE_SIGNALS = ("passage", "name_missing", "number_missing")
 EVIDENCE_KEPT = 0.95  # Of right answers. A generated one has the claim check to pass as well.
 UNANSWERABLE_COST = 1.5  # Answering what the documents don't is worse than a needless refusal.
 

@@ -32,7 +32,7 @@ def appraise(
         hit, unit = quote.candidate.hit, quote.candidate.unit
         row = look_up(query, unit.text) if unit.kind == "row" else None
         margin = (spans.margin + quote.candidate.span.margin) / 2
-        strict = query.plain and not row and not hit.via
+        strict = query.plain and not (row and row.cell) and not hit.via
         signals = {
             "quote": score,
             "chance": math.log(quote.chance + 0.02),
@@ -44,9 +44,14 @@ def appraise(
         }
         context = text if row else f"{head(hit)}{hit.passage.chunk.text}\n{quote.text}"
         read = Reading(
-            head(hit) + quote.text, context, hit.score, doubted=margin < _CONVINCED, row=bool(row)
+            head(hit) + quote.text,
+            context,
+            unit.text,
+            hit.score,
+            doubted=margin < _CONVINCED,
+            row=bool(row),
         )
-        relevance = judge(query, read, retriever.mentioning, weights, signals)
+        relevance = judge(query, read, retriever, weights, signals)
         if strict and read.doubted and not relevance.ruled_out:
             relevance = replace(relevance, value=relevance.value * RULED_OUT, ruled_out=True)
         judged.append(Appraisal(quote, relevance))

@@ -91,6 +91,7 @@ def _of_passage(query: Query, hit: Hit, spans: Spans, rank: int) -> list[Candida
             "number": query.form is Form.AMOUNT and bool(NUMBER.search(answer)),
             "opens": place == 0 and query.form.explains,
             "row": unit.kind == "row",
+            "hop": bool(hit.via),
             "code": unit.kind == "code",
             "points_away": bool(_POINTS_AWAY.search(unit.text)),
         }

@@ -1,0 +1,181 @@
+"""Whole questions through the real cascade, on small handbooks that each hold one difficulty."""
+
+import pytest
+
+from bot.report import answer_text
+from core.errors import InputError
+from core.types import Answer, Question, Refusal, SmallTalk, Strategy, Turn
+
+CITIES = [f"Town{chr(65 + n // 26)}{chr(97 + n % 26)}" for n in range(150)]
+CITIES[3], CITIES[70], CITIES[139] = "Lisbon", "Oslo", "Tallinn"
+STEPS = [
+    f"Run check number {n} on the standby server, and write its result in the change ticket."
+    for n in range(1, 26)
+]
+HANDBOOK = {
+    "leave.md": "# Leave policy\n\nEmployees get 25 days of annual leave each year. Leave is "
+    "booked in the HR portal.\n\n## Sick leave\n\nA doctor's note is needed after three days.",
+    "caps.md": "# Travel caps\n\n| City | Meal cap | Hotel cap |\n|---|---|---|\n"
+    + "".join(f"| {city} | €{40 + n} | €{300 + n} |\n" for n, city in enumerate(CITIES)),
+    "errors.md": "# Error codes\n\n## KX-4107\n\nTo fix KX-4107, rotate the signing key.\n\n"
+    "## KX-4170\n\nTo fix KX-4170, clear the build cache.",
+    "equipment.md": "# Equipment\n\nStaff may expense a home monitor. This does not apply to "
+    "contractors.",
+    "vpn.md": "# VPN\n\n## Deprecated\n\nThe VPN address is vpn-old.example.org.",
+    "claims-2024.md": "---\ndate: 2024-03-01\n---\n# Expense policy\n\n"
+    + "".join(
+        f"## {topic} expenses\n\nExpense claims for {topic.lower()} need a receipt.\n\n"
+        for topic in ("Taxi", "Rail", "Postage", "Training", "Parking")
+    )
+    + "## Deadline\n\nExpense claims close 60 days after the purchase.",
+    "claims-2026.md": "---\ndate: 2026-02-01\n---\n# Finance note\n\nFrom February, expense "
+    "claims close after 21 days.",
+    "failover.md": "# Database failover\n\nTo fail over the database:\n\n"
+    + "".join(f"{n}. {step}\n" for n, step in enumerate(STEPS, 1)),
+    "plans/basic.md": "# Basic plan\n\nThe Basic plan includes 10 GB of storage.",
+    "plans/team.md": "# Premium plan\n\nThe Premium plan includes 500 GB of storage.",
+    "pager.md": "# Pager\n\nThe pager rota is run by the Atlas team.",
+    "teams.md": "# Teams\n\n| Team | Floor |\n|---|---|\n| Atlas | 4 |\n| Borealis | 7 |",
+    "terms.md": "# Terms\n\nThe Recovery Time Objective (RTO) is how long an outage may last.",
+    "targets.md": "# Targets\n\nThe Recovery Time Objective for checkout is 15 minutes.",
+}
+
+
+@pytest.fixture(scope="module")
+def ask(make_shared_citewell):
+    app = make_shared_citewell(HANDBOOK)
+
+    def ask(text, *earlier):
+        history = tuple(Turn("user", turn) for turn in earlier)
+        return app.engine.ask(Question(text, app.source_names, history))
+
+    return ask
+
+
+def bold(answer):
+    return [s.text[slice(*s.emphasis)] for s in answer.statements if s.emphasis]
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted", "unwanted"),
+    [
+        ("How many days of annual leave do employees get?", "25 days", None),
+        ("hey all :wave: quick q, how much annual leave do i get? thanks!", "25 days", None),
+        ("When is a doctor's note needed?", "three days", None),
+        ("How do I fix KX-4107?", "signing key", "build cache"),
+        ("how to fix kx-4170", "build cache", "signing key"),
+        ("What is the hotel cap in Tallinn?", "City: Tallinn | Meal cap: €179", "Oslo"),
+        ("May contractors expense a home monitor?", "does not apply to contractors", None),
+        ("Can staff expense a home monitor?", "does not apply to contractors", None),
+        ("What is the VPN address?", "Deprecated", None),
+        ("What is the RTO for checkout?", "15 minutes", None),
+        ("Where is leave bookd?", "HR portal", None),
+        ("Which floor is the team that runs the pager rota on?", "Team: Atlas", "Borealis"),
+    ],
+)
+def test_answers(ask, question, wanted, unwanted):
+    answer = ask(question)
+    assert wanted in answer_text(answer).replace("**", "")
+    assert not unwanted or unwanted not in answer_text(answer)
+    assert answer.explanation.support.value >= 0.5
+
+
+@pytest.mark.parametrize(
+    ("question", "lacks"),
+    [
+        ("What is the boiling point of ethanol?", "No synced document"),
+        ("How much jury leave do I get?", "jury"),
+        ("How many days of parental leave do employees get?", "parental"),
+        ("what is the bereavement leave policy", "bereavement"),
+        ("How do I fix KX-4171?", "KX-4171"),
+        ("What is the hotel cap in Paris?", "Paris"),
+        ("what's the hotel cap in paris", "paris"),
+        ("What is the taxi cap in Oslo?", "taxi"),
+        ("How much storage does the Enterprise plan include?", "Enterprise"),
+        ("How much storage does the Basic plan vs the Gold plan include?", "Gold"),
+    ],
+)
+def test_refuses_and_says_what_is_missing(ask, question, lacks):
+    refusal = ask(question)
+    assert isinstance(refusal, Refusal), answer_text(refusal)
+    assert lacks in refusal.explanation.reason
+    assert [attempt.strategy for attempt in refusal.explanation.attempts] == list(Strategy)
+
+
+def test_a_near_miss_offers_the_closest_page_and_an_unrelated_question_none(ask):
+    assert ask("How much jury leave do I get?").closest[0].document == "leave.md"
+    assert ask("What is the boiling point of ethanol?").closest == ()
+
+
+def test_the_cell_asked_for_is_the_one_in_bold(ask):
+    assert bold(ask("What is the hotel cap in Tallinn?")) == ["€439"]
+    assert bold(ask("What is the meal cap in Tallinn?")) == ["€179"]
+
+
+def test_a_follow_up_takes_the_rest_of_its_question_from_the_thread(ask):
+    first = "What is the Lisbon hotel cap?"
+    assert bold(ask("And Oslo?", first)) == ["€370"]
+    assert bold(ask("What about Tallinn?", first, "And Oslo?")) == ["€439"]
+    assert bold(ask("and the meal cap?", first)) == ["€43"]
+    assert isinstance(ask("And Paris?", first), Refusal)
+
+
+def test_a_change_of_topic_owes_nothing_to_the_thread(ask):
+    absent, covered = "Who insures our vans?", "How many days of annual leave do employees get?"
+    assert isinstance(ask(absent), Refusal)
+    assert "25 days" in ask(covered, absent).statements[0].text
+    assert isinstance(ask(absent, absent, covered), Refusal)
+
+
+@pytest.mark.parametrize(
+    "question", ["When do expense claims close?", "How many days do I have for an expense claim?"]
+)
+def test_conflicting_documents_are_both_shown_with_dates_newest_first(ask, question):
+    answer = ask(question)
+    text = answer_text(answer).replace("**", "")
+    assert text.index("2026-02-01") < text.index("21 days") < text.index("2024-03-01")
+    assert "60 days" in text
+    assert "different values" in answer.notices[0]
+
+
+def test_values_of_different_things_are_no_conflict(ask):
+    answer = ask("How much storage does the Basic plan include?")
+    assert [citation.document for citation in answer.citations] == ["plans/basic.md"]
+
+
+def test_a_comparison_shows_both_sides(ask):
+    answer = ask("How much storage does the Basic plan vs the Premium plan include?")
+    assert {citation.document for citation in answer.citations} == {"plans/basic.md", "plans/team.md"}
+
+
+def test_a_procedure_longer_than_a_chunk_comes_whole_and_in_order(ask):
+    (statement,) = ask("How do I fail over the database?").statements
+    assert statement.text.splitlines()[-25:] == [f"{n}. {step}" for n, step in enumerate(STEPS, 1)]
+
+
+def test_a_second_hop_cites_both_documents(ask):
+    answer = ask("Which floor is the team that runs the pager rota on?")
+    assert [citation.document for citation in answer.citations] == ["pager.md", "teams.md"]
+
+
+def test_small_talk_retrieves_nothing(ask):
+    assert isinstance(ask("thanks a lot!"), SmallTalk)
+
+
+def test_bad_questions_are_named(ask):
+    with pytest.raises(InputError, match="empty"):
+        ask("  ")
+    with pytest.raises(InputError, match="4,000"):
+        ask("why " * 2000)
+    assert isinstance(ask("How many days of annual leave \ud83d do employees get?"), Answer)
+
+
+def test_no_sources_means_no_evidence(sample):
+    refusal = sample.engine.ask(Question("what is Historical Trend Modeling", frozenset()))
+    assert (refusal.closest, refusal.explanation.passages) == ((), ())
+
+
+def test_an_outcome_is_stored_with_its_explanation(sample):
+    answer = sample.engine.ask(Question("what is Historical Trend Modeling", sample.source_names))
+    assert sample.answers.get(answer.id) == answer
+    assert "sample" in answer.notices[0]
