@@ -28,6 +28,9 @@ def evaluate(
         typer.Argument(metavar="FILE", help='JSON lines, each with "question" and "answers".'),
     ],
     json: Json = False,
+    votes: Annotated[
+        bool, typer.Option("--votes", help="Let the votes in Slack weigh in the suggestion.")
+    ] = False,
 ) -> None:
     """Score your own questions against what is synced.
 
@@ -38,6 +41,7 @@ def evaluate(
     from bot.evaluation.summary import summarize
     from bot.evaluation.trial import Case
     from bot.jsonl import read_rows
+    from core.store.trail import Trail
 
     rows = list(read_rows(file, Case))
     for row in rows:
@@ -46,9 +50,14 @@ def evaluate(
     with open_citewell() as app:
         warn_if_unsynced(app)
         trials = list(_trials(app, rows))
+        voted = (
+            [record for record in Trail(app.database).records() if record.votes] if votes else []
+        )
     if not trials:
         raise InputError(f"{file} holds no question that could be scored. See docs/eval.md.")
-    summary = summarize(trials, app.settings.threshold)
+    summary = summarize(trials, app.settings.threshold, voted)
+    if votes and not summary.votes_by_threshold:
+        warn("No answer has been voted on yet, so the suggestion rests on the file alone.")
     if json:
         print_json(asdict(summary))
     else:

@@ -16,12 +16,14 @@ _FEW_QUESTIONS = 50
 
 def report(summary: Summary) -> Group:
     """Misses come first, so that the figures are what stays on the screen."""
+    votes = section("Voted answers, by threshold", _thresholds(summary, summary.votes_by_threshold))
     return Group(
         *(_miss(miss) for miss in summary.misses),
         section("By route", _groups("Type", summary.by_type)),
         section("By complexity", _groups("Complexity", summary.by_complexity)),
         section("By rung, of the answers delivered", _groups("Rung", summary.by_rung, _COUNTS[:2])),
-        section("By threshold", _thresholds(summary)),
+        section("By threshold", _thresholds(summary, summary.by_threshold)),
+        *[votes] * bool(summary.votes_by_threshold),
         section(f"At the threshold of {summary.threshold:.2f}", pairs(_totals(summary))),
         "",
         *(text(line) for line in _advice(summary)),
@@ -52,10 +54,10 @@ def _groups(name: str, groups: dict[str, Tally], counts: tuple[str, ...] = _COUN
     return rows
 
 
-def _thresholds(summary: Summary) -> Table:
+def _thresholds(summary: Summary, tallies: dict[float, Tally]) -> Table:
     rows = table("Threshold", *_COUNTS, "", numeric=_COUNTS)
     marked = {"now": summary.threshold, "suggested": summary.suggested_threshold}
-    for threshold, tally in summary.by_threshold.items():
+    for threshold, tally in tallies.items():
         note = ", ".join(word for word, value in marked.items() if value == threshold)
         rows.add_row(f"{threshold:.2f}", *_cells(tally, _COUNTS), note, style=note and "bold")
     return rows
@@ -75,6 +77,7 @@ def _totals(summary: Summary) -> Iterator[tuple[str, str]]:
 
 def _advice(summary: Summary) -> Iterator[str]:
     basis = f"counting a wrong answer as the loss of {WRONG_COSTS} right ones"
+    basis += ", over your questions and the voted answers" * bool(summary.votes_by_threshold)
     if summary.suggested_threshold == summary.threshold:
         yield f"Keep the threshold at {summary.threshold:.2f}: no other is clearly better, {basis}."
     else:

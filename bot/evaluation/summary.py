@@ -1,11 +1,12 @@
 """Adds trials up: totals, routes, rungs, the threshold table and the misses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass
 
 from bot.evaluation.trial import Trial, Verdict
 from bot.report import plain_text
+from core.store.trail import Record
 from core.types import Answer, Explanation, Refusal, SmallTalk
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -23,6 +24,9 @@ class Tally:
     @classmethod
     def of(cls, verdicts: Iterable[Verdict]) -> "Tally":
         return cls(**Counter(verdict.value for verdict in verdicts))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     @property
     def questions(self) -> int:
@@ -54,17 +58,22 @@ class Summary:
     by_complexity: dict[str, Tally]
     by_rung: dict[str, Tally]  # Of delivered answers alone, since a refusal tries every rung.
     by_threshold: dict[float, Tally]
+    votes_by_threshold: dict[float, Tally]  # Empty unless voted answers were drawn on.
     threshold: float
     suggested_threshold: float
     misses: tuple[Miss, ...]
 
 
-def summarize(trials: Sequence[Trial], threshold: float) -> Summary:
+def summarize(trials: Sequence[Trial], threshold: float, records: Iterable[Record] = ()) -> Summary:
+    """The votes on these records weigh in the suggestion, as much as one question each."""
+    voted = list(_voted(records))
     answerable = sum(bool(trial.case.expected) for trial in trials)
     delivered = [trial for trial in trials if isinstance(trial.outcome, Answer)]
     by_threshold = {
         each: Tally.of(trial.verdicts[each] for trial in trials) for each in trials[0].verdicts
     }
+    votes = {each: Tally.of(_at(each, *vote) for vote in voted) for each in by_threshold}
+    both = {each: tally + votes[each] for each, tally in by_threshold.items()}
     return Summary(
         answerable=answerable,
         unanswerable=len(trials) - answerable,
@@ -73,8 +82,9 @@ def summarize(trials: Sequence[Trial], threshold: float) -> Summary:
         by_complexity=_grouped(trials, lambda why: why.complexity),
         by_rung=_grouped(delivered, lambda why: why.strategy),
         by_threshold=by_threshold,
+        votes_by_threshold=votes if voted else {},
         threshold=threshold,
-        suggested_threshold=suggest(by_threshold, threshold, answerable < len(trials)),
+        suggested_threshold=suggest(both, threshold, answerable < len(trials)),
         misses=tuple(_miss(t) for t in trials if t.verdict in (Verdict.WRONG, Verdict.MISSED)),
     )
 
@@ -87,6 +97,20 @@ def suggest(table: dict[float, Tally], current: float, may_lower: bool) -> float
     allowed = [each for each in table if may_lower or each >= current]
     best = max(allowed, key=lambda each: (table[each].merit, -round(abs(each - current), 6), each))
     return best if table[best].merit - table[current].merit >= LEAST_GAIN else current
+
+
+def _voted(records: Iterable[Record]) -> Iterator[tuple[float, bool]]:
+    """Each voted answer's support, and whether most found it helpful. A tie says nothing."""
+    for record in records:
+        balance = sum(1 if vote.helpful else -1 for vote in record.votes)
+        if balance and isinstance(record.outcome, Answer):
+            yield record.outcome.explanation.support.value, balance > 0
+
+
+def _at(threshold: float, support: float, helpful: bool) -> Verdict:
+    if support >= threshold:
+        return Verdict.RIGHT if helpful else Verdict.WRONG
+    return Verdict.MISSED if helpful else Verdict.REFUSED
 
 
 def _grouped(trials: Sequence[Trial], key: Callable[[Explanation], str]) -> dict[str, Tally]:

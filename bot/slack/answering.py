@@ -6,17 +6,19 @@ from dataclasses import replace
 
 from bot.root import Citewell
 from bot.slack import blocks, messages
+from bot.slack.asking import ask
 from bot.slack.audience import Audience, Scope
 from bot.slack.blocks import Reply, notice
 from bot.slack.courier import Response
+from bot.slack.feedback import vote_buttons
 from bot.slack.history import History
-from bot.slack.listeners import SHARE_ACTION
+from bot.slack.listeners import CALL_ACTION, SHARE_ACTION
 from bot.slack.render import render
 from core.errors import InputError
 from core.store.requests import Kind, Request, RequestLog
 from core.types import Answer, Outcome, Question, SmallTalk, Turn
 
-_FIRST_SYNC_WAIT_S = 30
+_FIRST_SYNC_WAIT_S = 20
 _POINTS_UP = re.compile(  # Nothing, "^", or the likes of "can you answer this?"
     r"\W*(?:(?:please|c(?:an|ould) you|do you know|answer|help with|this|that|one|above)\b\W*)*",
     re.IGNORECASE,
@@ -41,7 +43,7 @@ class Answering:
             response = replace(response, outcome_id=result.id)
         if request.kind is Kind.OVERHEARD and not isinstance(result, Answer):
             return response
-        reply = notice(result) if isinstance(result, str) else _reply(request, scope, result)
+        reply = notice(result) if isinstance(result, str) else self._reply(request, scope, result)
         return replace(response, reply=reply)
 
     def share(self, request: Request) -> Response:
@@ -59,7 +61,8 @@ class Answering:
             blocks.marked_section(messages.SHARED_BY.format(user=request.user_id)),
             blocks.section(blocks.cut(public.question.text, 500)),
         ]
-        return Response(render(public, above), False, scope.channel_kind, public.id)
+        reply = render(public, above, [vote_buttons(public.id)])
+        return Response(reply, False, scope.channel_kind, public.id)
 
     def _again_within(self, answer: Answer, sources: frozenset[str]) -> Answer | None:
         """An explanation tells of every source searched, so one too many means asking afresh."""
@@ -67,25 +70,30 @@ class Answering:
             return answer
         if not all(citation.source in sources for citation in answer.citations):
             return None
-        again = self._app.engine.ask(Question(answer.question.text, sources))
+        question = Question(answer.question.text, sources)
+        again = ask(self._app, question, self._requests.speakers(answer.id))
         if isinstance(again, Answer) and set(again.citations) & set(answer.citations):
             return again
         return None
 
     def _look_up(self, request: Request, scope: Scope) -> Outcome | str:
         """The outcome, or what to say in its place."""
-        is_bare = request.kind is Kind.QUESTION and _POINTS_UP.fullmatch(request.text)
-        text = self._history.question_above(request) if is_bare else request.text
+        text, speakers = request.text, {request.user_id}
+        if request.kind is Kind.QUESTION and _POINTS_UP.fullmatch(text):
+            above = self._history.question_above(request)
+            text, speakers = (above.turn.text, speakers | above.speakers) if above else ("", set())
         if not text or text.lower().strip("!?. ") == "help":
             return messages.HELP
         if not scope.sources:
             return messages.NO_SOURCES
         self._await_first_sync(scope.sources)
-        history = self._history.before(request, scope)
+        earlier = self._history.before(request, scope)
+        speakers = speakers.union(*(said.speakers for said in earlier))
+        history = tuple(said.turn for said in earlier)
         if history == (Turn("user", text),):  # The question above is the one being answered.
             history = ()
         try:
-            result = self._app.engine.ask(Question(text, scope.sources, history))
+            result = ask(self._app, Question(text, scope.sources, history), speakers)
         except InputError as error:
             return blocks.escape(str(error))
         return blocks.escape(result.text) if isinstance(result, SmallTalk) else result
@@ -95,12 +103,14 @@ class Answering:
         while time.monotonic() < self._patient_until and self._app.library.syncing(sources):
             time.sleep(0.25)
 
-
-def _reply(request: Request, scope: Scope, outcome: Outcome) -> Reply:
-    if request.kind is not Kind.ASK:
-        return render(outcome, below=[blocks.context(messages.ONLY_YOU)] * scope.ephemeral)
-    asked = blocks.context(f"You asked: {blocks.cut(request.text, 300)}")
-    can_share = isinstance(outcome, Answer) and not request.is_direct
-    return render(
-        outcome, [asked], [blocks.button(messages.SHARE, SHARE_ACTION, outcome.id)] * can_share
-    )
+    def _reply(self, request: Request, scope: Scope, outcome: Outcome) -> Reply:
+        above, below, is_answer = [], [vote_buttons(outcome.id)], isinstance(outcome, Answer)
+        if request.kind is Kind.ASK:
+            above.append(blocks.context(f"You asked: {blocks.cut(request.text, 300)}"))
+            if is_answer and not request.is_direct:
+                below.append(blocks.button(messages.SHARE, SHARE_ACTION, outcome.id))
+        elif scope.ephemeral:
+            below.append(blocks.context(messages.ONLY_YOU))
+        elif not is_answer and self._app.settings.owner_of(request.channel):
+            below.append(blocks.button(messages.CALL_OWNER, CALL_ACTION, outcome.id))
+        return render(outcome, above, below)

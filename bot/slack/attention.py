@@ -91,9 +91,9 @@ def _kind_in_thread(event: Payload, text: str, thread: list[Request]) -> Kind:
     """Once people talk with each other in its thread, the bot waits for a mention."""
     user = event["user"]
     last = max(request.id for request in thread if _is_exchange(request))
-    since = [r for r in thread if r.id > last and r.kind is not Kind.SHORTCUT]
+    since = [r for r in thread if r.id > last and r.kind not in (Kind.SHORTCUT, Kind.REVISIT)]
     if not looks_like_question(text) or any(
-        r.user_id != user or r.kind is Kind.ASIDE for r in since
+        r.user_id != user or r.kind in (Kind.ASIDE, Kind.CALL) for r in since
     ):
         return Kind.REMARK
     has_asked = any(r.user_id == user and r.kind in (Kind.QUESTION, Kind.SHARE) for r in thread)

@@ -69,6 +69,14 @@ class Audience:
         )
         return could_read and outcome.question.sources <= self.of_person(user)
 
+    def is_public_to(self, user: str, channel: str) -> bool:
+        try:
+            return self._is_full_member(user) and not self._directory.channel(channel).is_private
+        except DirectoryError as error:
+            if error.will_last:  # The channel is gone, or private without the bot.
+                return False
+            raise
+
     def is_admin(self, user: str) -> bool:
         return user in self._admins or self._directory.person(user).is_admin
 
@@ -80,9 +88,7 @@ class Audience:
         return _in_any(user, source.channels, self._directory.members)
 
     def _can_read(self, user: str, channel: str) -> bool:
-        return _in_any(user, [channel], self._directory.members) or (
-            self._is_full_member(user) and not self._directory.channel(channel).is_private
-        )
+        return _in_any(user, [channel], self._directory.members) or self.is_public_to(user, channel)
 
     def _holds_only_full_members(self, channel: str, speaker: str) -> bool:
         if self._directory.channel(channel).is_shared:

@@ -12,7 +12,7 @@ from typing import Any
 Block = dict[str, Any]
 
 SECTION_CHARS = 3000
-TEXT_CHARS = 3900
+TEXT_CHARS = 3700  # Of Slack's 4,000, which leaves room for a lead.
 BLOCKS_CHARS = 9500  # Slack's total is undocumented; it has refused 11,341.
 
 
@@ -96,6 +96,11 @@ def rich_text(paragraphs: Iterable[Block]) -> Block:
     return {"type": "rich_text", "elements": [each for each in paragraphs if each["elements"]]}
 
 
+def literal(text: str) -> Block:
+    """Plain text that may be longer than a section holds."""
+    return rich_text([paragraph([run(cut(text, BLOCKS_CHARS))])])
+
+
 def length(value: Any) -> int:
     """How many characters of text and links some blocks hold."""
     if isinstance(value, dict):
@@ -114,6 +119,13 @@ def flatten(blocks: Iterable[Block]) -> tuple[Block, ...]:
             text = "\n".join("".join(map(_spelled, p["elements"])) for p in block["elements"])
             pieces = textwrap.wrap(text, SECTION_CHARS, expand_tabs=False, replace_whitespace=False)
             flat += map(section, pieces)
+        elif block["type"] == "context_actions":
+            votes = block["elements"][0]
+            pair = [
+                votes[side] | {"type": "button", "action_id": f"{votes['action_id']}-{side}"}
+                for side in ("positive_button", "negative_button")
+            ]
+            flat.append({"type": "actions", "elements": pair})
         else:
             flat.append(block)
     return tuple(flat)

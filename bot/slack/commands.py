@@ -50,15 +50,16 @@ class Syncing:
         self._schedule = schedule
 
     def status(self, request: Request) -> Response:
-        """Of the caller's sources alone. Causes may name paths and hosts, so are for admins."""
-        visible = self._audience.of_person(request.user_id)
-        if not (statuses := [each for each in self._syncer.status() if each.source in visible]):
+        if not (sources := self.describe(request.user_id)):
             return Response(notice(messages.NO_SOURCES))
-        is_admin = self._audience.is_admin(request.user_id)
-        lines = [line for status in statuses for line in _status_lines(status, is_admin)]
-        text = "\n".join(["What you can search:", *lines])
-        body = blocks.rich_text([blocks.paragraph([blocks.run(cut(text, blocks.BLOCKS_CHARS))])])
-        return Response((Message(blocks.fallback_text(text), (body,)),))
+        text = f"What you can search:\n{sources}"
+        return Response((Message(blocks.fallback_text(text), (blocks.literal(text),)),))
+
+    def describe(self, user: str) -> str:
+        """Their sources alone. Causes may name paths and hosts, so are for admins."""
+        visible, is_admin = self._audience.of_person(user), self._audience.is_admin(user)
+        statuses = [each for each in self._syncer.status() if each.source in visible]
+        return "\n".join(line for status in statuses for line in _status_lines(status, is_admin))
 
     def sync(self, request: Request) -> Response:
         if not self._audience.is_admin(request.user_id):
@@ -68,9 +69,14 @@ class Syncing:
 
 
 def _status_lines(status: SourceStatus, is_admin: bool) -> Iterator[str]:
-    synced = f"synced {_ago(status.last_success)}" if status.last_success else "not synced yet"
+    synced = "not synced yet"
+    if status.last_success:
+        synced = f"synced {ago} ago" if (ago := _span(status.last_success)) else "synced just now"
     facts = [_count(status.documents, "document"), synced]
-    facts += ["syncing now"] * status.running
+    if status.running:
+        facts.append("syncing now")
+    elif status.next_run:
+        facts.append(f"next sync in {_span(status.next_run) or 'under a minute'}")
     facts += [f"{_count(len(status.unread), 'file')} could not be read"] * bool(status.unread)
     facts += ["the last sync failed"] * bool(status.error)
     yield f"• {status.source}: {', '.join(facts)}"
@@ -79,12 +85,13 @@ def _status_lines(status: SourceStatus, is_admin: bool) -> Iterator[str]:
         yield from (f"      {cut(cause, 300)}" for cause in [status.error, *causes] if cause)
 
 
-def _ago(then: dt.datetime) -> str:
-    seconds = (dt.datetime.now(dt.UTC) - then).total_seconds()
+def _span(then: dt.datetime) -> str:
+    """How far from now, in its largest unit. Empty under a minute."""
+    seconds = abs(dt.datetime.now(dt.UTC) - then).total_seconds()
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= size:
-            return f"{_count(int(seconds // size), unit)} ago"
-    return "just now"
+            return _count(int(seconds // size), unit)
+    return ""
 
 
 def _count(number: int, noun: str) -> str:

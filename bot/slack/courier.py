@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ from slack_sdk.webhook import WebhookClient
 
 from bot.slack import blocks, messages
 from bot.slack.api import FAILURES, Api, Payload, cause, every, is_refusal
-from bot.slack.blocks import Message, Reply
+from bot.slack.blocks import Block, Message, Reply
 from core.errors import OutageError
 from core.store.requests import Request
 
@@ -54,9 +54,36 @@ class Courier:
             except _RefusedError as error:
                 log.warning("Slack refused a reply in %s (%s).", request.channel, error)
         apology = messages.CANNOT_POST.format(channel=request.channel)
-        with suppress(_RefusedError), _refusals():
-            self._api.writer.chat_postMessage(channel=request.user_id, text=apology)
+        if request.is_awaited:
+            with suppress(_RefusedError), _refusals():
+                self._api.writer.chat_postMessage(channel=request.user_id, text=apology)
         return None
+
+    def amend(self, channel: str, ts: str, reply: Reply) -> bool:
+        """Replaces a posted reply if Slack allows it. False: that reply no longer exists."""
+
+        def update(content: Payload) -> None:
+            with _refusals():
+                shown = content.get("blocks", [])  # Without the key, Slack may keep the old ones.
+                self._api.reader.chat_update(
+                    channel=channel, ts=ts, text=content["text"], blocks=shown
+                )
+
+        try:
+            _send(update, reply)
+        except _RefusedError as error:
+            log.warning("Slack refused to change a reply in %s (%s).", channel, error)
+            return str(error) != "message_not_found"
+        return True
+
+    def publish_home(self, user: str, versions: Sequence[Sequence[Block]]) -> None:
+        """Shows the first version that Slack takes."""
+        for version in versions:
+            with suppress(_RefusedError), _refusals():
+                view = {"type": "home", "blocks": list(version)}
+                self._api.reader.views_publish(user_id=user, view=view)
+                return
+        log.warning("Slack refused the App Home. Is the app's Home tab turned on?")
 
     def find_reply(self, request: Request) -> str | None:
         """The ts of the reply that an interrupted try posted, if it got that far."""

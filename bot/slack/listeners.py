@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from slack_bolt import Ack, App, BoltRequest, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
@@ -12,14 +13,15 @@ from bot.slack.api import Api, Payload
 from bot.slack.attention import Attention, conversation_of, plain_text
 from bot.slack.courier import Courier
 from bot.slack.directory import Directory
-from bot.slack.manifest import EXPLAIN_SHORTCUT, MEMBERSHIP_EVENTS
+from bot.slack.manifest import EXPLAIN_SHORTCUT, HOME_EVENT, MEMBERSHIP_EVENTS
 from core.errors import OutageError
 from core.store.requests import Kind, Request
 
 log = logging.getLogger(__name__)
 
 SHARE_ACTION = "share"
-_SUBCOMMANDS = {"status": Kind.STATUS, "sync": Kind.SYNC}
+CALL_ACTION = "call"
+_SUBCOMMANDS = {"status": Kind.STATUS, "sync": Kind.SYNC, "gaps": Kind.GAPS}
 
 Submit = Callable[[Request], None]
 
@@ -101,22 +103,35 @@ def listen_to_commands(app: App, bot: str, submit: Submit) -> None:
         id = action["value"]
         accept(ack, _request(body, Kind.SHARE, id, conversation=f"share:{id}"))
 
+    @app.action(CALL_ACTION)
+    def on_call(ack: Ack, body: Payload, action: Payload) -> None:
+        # One key for the refusal, so that the owner is called once however many press.
+        accept(ack, replace(_in_thread(body, Kind.CALL), key=f"call:{action['value']}"))
+
     @app.message_shortcut(EXPLAIN_SHORTCUT)
     def on_shortcut(ack: Ack, body: Payload) -> None:
-        ts = body["message"]["ts"]
-        thread_ts = body["message"].get("thread_ts") or ts
-        conversation = conversation_of(body["channel"]["id"], thread_ts)
-        accept(ack, _request(body, Kind.SHORTCUT, "", conversation, thread_ts, ts))
+        accept(ack, _in_thread(body, Kind.SHORTCUT))
 
 
-def _request(
-    body: Payload,
-    kind: Kind,
-    text: str = "",
-    conversation: str | None = None,
-    thread_ts: str | None = None,
-    message_ts: str | None = None,
-) -> Request:
+def listen_to_home(app: App, submit: Submit) -> None:
+    @app.event(HOME_EVENT)
+    def on_open(event: Payload, body: Payload) -> None:
+        if event.get("tab") == "home":
+            key, user, channel = body["event_id"], event["user"], event["channel"]
+            submit(
+                Request(key=key, kind=Kind.HOME, user_id=user, channel=channel, conversation=key)
+            )
+
+
+def _in_thread(body: Payload, kind: Kind) -> Request:
+    """From a click or a shortcut on a posted message."""
+    ts = body["message"]["ts"]
+    thread_ts = body["message"].get("thread_ts") or ts
+    conversation = conversation_of(body["channel"]["id"], thread_ts)
+    return replace(_request(body, kind, "", conversation), thread_ts=thread_ts, message_ts=ts)
+
+
+def _request(body: Payload, kind: Kind, text: str = "", conversation: str | None = None) -> Request:
     """From a command, a click or a shortcut."""
     return Request(
         key=body["trigger_id"],
@@ -124,8 +139,6 @@ def _request(
         user_id=body.get("user_id") or body["user"]["id"],
         channel=body.get("channel_id") or body["channel"]["id"],
         conversation=conversation or body["trigger_id"],
-        thread_ts=thread_ts,
-        message_ts=message_ts,
         text=text,
         response_url=body.get("response_url"),
     )

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 EVENTS_PATH = "/slack/events"
 EXPLAIN_SHORTCUT = "explain_reply"
+HOME_EVENT = "app_home_opened"
 
 SCOPES = (
     "app_mentions:read",
@@ -25,7 +26,7 @@ _MESSAGE_EVENTS = ("app_mention", "message.im", "message.channels", "message.gro
 _COMMANDS = (
     ("/ask", "Ask the documents; only you see the answer", "who approves a new budget?"),
     ("/explain", "Show how your last answer here was reached", "[id]"),
-    ("/citewell", "See what is synced, sync now, or get help", "status | sync | help"),
+    ("/citewell", "See what is synced or missing, or get help", "status | sync | gaps | help"),
 )
 
 
@@ -50,7 +51,11 @@ def manifest(public_url: str | None) -> dict[str, Any]:
         },
         "features": {
             "bot_user": {"display_name": "Citewell", "always_online": True},
-            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
             "slash_commands": commands,
             "shortcuts": [shortcut],
         },
@@ -59,7 +64,7 @@ def manifest(public_url: str | None) -> dict[str, Any]:
             "socket_mode_enabled": not url,
             "interactivity": {"is_enabled": True, **requests},
             "event_subscriptions": {
-                "bot_events": [*_MESSAGE_EVENTS, *MEMBERSHIP_EVENTS],
+                "bot_events": [*_MESSAGE_EVENTS, *MEMBERSHIP_EVENTS, HOME_EVENT],
                 **requests,
             },
         },

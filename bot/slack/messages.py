@@ -9,8 +9,8 @@ HELP = (
     "• `/ask your question` answers only to you.\n"
     "• `/explain` shows how I reached your last answer here. "
     "For any other reply, choose *Explain this reply* in its menu.\n"
-    "• `/citewell status` lists what you can search, and `/citewell sync` lets an admin "
-    "read the documents again now."
+    "• `/citewell status` lists what you can search. For admins, `/citewell sync` reads the "
+    "documents again now, and `/citewell gaps` lists what people ask that they lack."
 )
 WORKING = "is reading the documents…"
 LOOKING = "Reading the documents…"
@@ -53,3 +53,41 @@ NOT_SHAREABLE = (
 
 ADMINS_ONLY = "Only a workspace admin, or someone listed in Citewell's `admins`, can do that."
 SYNC_STARTED = "I'm reading the documents again. `/citewell status` shows how it went."
+GAPS = "What the documents lacked in the last {days} days, most asked first"
+NO_GAPS = "I have no refused or down-voted question of the last {days} days to show you."
+MORE_GAPS = (
+    "Not shown: {count:,} more, asked privately, in a terminal or less often. "
+    "Whoever runs Citewell can list them all with: citewell gaps"
+)
+ADMIN_VIEW = "Only admins see these figures. /citewell gaps lists what the documents lack."
+
+HELPFUL = "Helpful"
+UNHELPFUL = "Not helpful"
+REASON_LABEL = "What was wrong or missing?"
+REASON_READERS = "Whoever runs Citewell can read this. It is not posted in Slack."
+REASON_NOT_STORED = "I couldn't store this. Please send it again in a minute."
+CALL_OWNER = "Ask this channel's owner"
+OWNER_CALLED = "{owner}, the documents don't answer this, and <@{user}> would like your help."
+NO_OWNER = "This channel no longer has an owner for me to call."
+
+ANSWERED_LATER = "<@{user}> I couldn't answer this before, but the documents have been updated."
+OUTDATED = (
+    ":warning: *Outdated.* The text quoted here has since been changed or withdrawn, "
+    "so don't rely on it. See my later reply in the thread."
+)
+OUTDATED_AND_HIDDEN = (
+    ":warning: *Outdated.* The text that I quoted here has since been changed or withdrawn. "
+    "I removed it, as its sources are no longer all shared with this conversation."
+)
+CORRECTED = "<@{user}> The text that I quoted has changed. This is what the documents say now."
+WITHDRAWN = (
+    "<@{user}> The text that I quoted has been changed or withdrawn, and I no longer find a "
+    "reliable answer. I have marked my earlier reply as outdated."
+)
+
+HIDDEN_SOURCE = "A source that is not shared with this channel"
+FAILING = (
+    "{subject} has failed to sync {times} times in a row.{cause}\nI still answer from the "
+    "documents that I last read. On the server, “citewell status” has the details."
+)
+RECOVERED = "{subject} is syncing again."

@@ -18,8 +18,13 @@ _FENCED = re.compile(r"^ *```[^`\n]*\n(.*?)(?:\n? *``` *$|\Z)", re.MULTILINE | r
 _CODE_OR_URL = re.compile(r"`(?P<code>[^`\n]+)`|https?://[^\s<>`\"|]*[^\s<>`\"|.,;:!?')\]…]")
 
 
-def render(outcome: Outcome, above: Sequence[Block] = (), below: Sequence[Block] = ()) -> Reply:
-    return tuple(_message(outcome, above, below, scale) for scale in (1, _SHORTER))
+def render(
+    outcome: Outcome, above: Sequence[Block] = (), below: Sequence[Block] = (), lead: str = ""
+) -> Reply:
+    """`lead` is one of Citewell's own sentences, which opens the notification too."""
+    above = [blocks.marked_section(lead), *above] if lead else above
+    versions = (_message(outcome, above, below, scale) for scale in (1, _SHORTER))
+    return tuple(replace(each, text=f"{lead}\n{each.text}".lstrip()) for each in versions)
 
 
 def _message(

@@ -62,7 +62,7 @@ class Responder:
             apology = messages.AUDIENCE_UNKNOWN if isinstance(error, DirectoryError) else apology
         except Exception:
             log.exception("Request %d failed.", request.id)
-        if request.kind is Kind.OVERHEARD:
+        if not request.is_awaited:
             return Response()
         return Response(notice(apology), ephemeral=request.kind is not Kind.QUESTION)
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 
 from bot.operations.health import Health
 from bot.operations.metrics import Metrics
 from bot.operations.monitor import monitoring
 from bot.root import Citewell
 from bot.slack import listeners, messages, transport
+from bot.slack.alerts import Alerts
 from bot.slack.answering import Answering
 from bot.slack.api import Api, sign_in
 from bot.slack.attention import Attention
@@ -16,11 +18,17 @@ from bot.slack.blocks import notice
 from bot.slack.commands import Explaining, Syncing
 from bot.slack.courier import Courier, Response
 from bot.slack.directory import Directory
+from bot.slack.feedback import call_owner, listen_to_votes
+from bot.slack.follow_up import FollowUp
+from bot.slack.gaps import report_gaps
 from bot.slack.history import History
+from bot.slack.home import Home
 from bot.slack.responder import Handler, Responder
+from bot.slack.watcher import Watcher
 from bot.slack.workers import Workers
 from core.store.queue import RequestQueue
 from core.store.requests import Kind, RequestLog
+from core.store.trail import Trail
 from ingest_jobs.schedule import Schedule
 
 _GRACE_S = 20
@@ -37,7 +45,8 @@ def running(app: Citewell) -> Iterator[None]:
     queue = RequestQueue(app.database, settings.questions_per_minute)
     health, metrics = Health(app), Metrics(app.answers, queue, syncer)
     schedule = Schedule(syncer, on_sync=metrics.synced)
-    handlers = _handlers(app, api, audience, Syncing(audience, syncer, schedule))
+    alerts = Alerts(app, audience, api.user_id)
+    handlers = _handlers(app, api, audience, courier, Syncing(audience, syncer, schedule), alerts)
     handlers = {kind: metrics.counted(handler) for kind, handler in handlers.items()}
     workers = Workers(queue, metrics.timed(Responder(queue, courier, handlers).respond))
     with (
@@ -50,11 +59,14 @@ def running(app: Citewell) -> Iterator[None]:
         stack.callback(schedule.stop)
         workers.start()
         stack.callback(workers.stop, _GRACE_S)
+        stack.enter_context(Watcher(app, alerts, workers.submit).running())
         with health.serving(is_connected):
             yield
 
 
-def _handlers(app: Citewell, api: Api, audience: Audience, syncing: Syncing) -> dict[Kind, Handler]:
+def _handlers(
+    app: Citewell, api: Api, audience: Audience, courier: Courier, syncing: Syncing, alerts: Alerts
+) -> dict[Kind, Handler]:
     requests = RequestLog(app.database)
     answering = Answering(app, audience, History(api, requests, app.answers), requests)
     explaining = Explaining(audience, requests, app.answers)
@@ -68,6 +80,11 @@ def _handlers(app: Citewell, api: Api, audience: Audience, syncing: Syncing) -> 
         Kind.SHORTCUT: explaining.by_message,
         Kind.STATUS: syncing.status,
         Kind.SYNC: syncing.sync,
+        Kind.GAPS: partial(report_gaps, app, audience),
+        Kind.HOME: Home(audience, syncing, Trail(app.database), courier).publish,
+        Kind.CALL: partial(call_owner, app.settings),
+        Kind.REVISIT: FollowUp(app, audience, courier).revisit,
+        Kind.ALERT: alerts.tell,
         Kind.TOO_FAST: lambda _: Response(too_fast),
     }
 
@@ -89,6 +106,8 @@ def _connection(
     listeners.listen_to_messages(bolt, attention, workers.submit, courier)
     listeners.listen_to_commands(bolt, api.user_id, workers.submit)
     listeners.listen_to_membership(bolt, directory)
+    listeners.listen_to_home(bolt, workers.submit)
+    listen_to_votes(bolt, api, Trail(app.database))
     if app_token:
         return transport.socket_mode(bolt, app_token.get_secret_value().strip())
     return transport.http_mode(bolt, settings.port, health.routes)

@@ -23,6 +23,10 @@ _UserId = Annotated[
     str,
     _id_check("[UW][A-Z0-9]+", "use the member id, such as U0123ABCD, from the person's profile"),
 ]
+_OwnerId = Annotated[
+    str,
+    _id_check("[UWS][A-Z0-9]+", "use a member id (U0123ABCD) or a user group's id (S0123ABCD)"),
+]
 
 
 class ChannelConfig(BaseModel):
@@ -36,6 +40,9 @@ class ChannelConfig(BaseModel):
     )
     unprompted: bool = Field(
         False, description="Answer questions here without a mention, and never post a refusal."
+    )
+    owner: _OwnerId | None = Field(
+        None, description="The member or user group that a refusal's button calls in."
     )
 
 
@@ -71,6 +78,33 @@ class SlackSettings(BaseModel):
     channels: tuple[ChannelConfig, ...] = Field(
         (), description="The `[[channels]]` tables: how the bot behaves in each channel."
     )
+    admin_channel: _ChannelId | None = Field(
+        None, description="The channel that is told when a source keeps failing, and recovers."
+    )
+    answer_later_days: int = Field(
+        14,
+        ge=0,
+        le=365,
+        description="For how long a refused question is answered if a sync allows; 0 is never.",
+    )
+    outdated_days: int = Field(
+        30,
+        ge=0,
+        le=365,
+        description="For how long an answer is marked outdated if its quote changes; 0 is never.",
+    )
+    follow_ups_per_sync: int = Field(
+        20, ge=1, description="How many of those two may follow one sync. The rest wait."
+    )
+    retention_days: int | None = Field(
+        None,
+        ge=1,
+        le=36500,
+        description="Questions, answers and votes are deleted at this age. Unset, they are kept.",
+    )
+
+    def owner_of(self, channel: str) -> str | None:
+        return next((each.owner for each in self.channels if each.id == channel), None)
 
     @field_validator("channels")
     @classmethod

@@ -21,6 +21,7 @@ _AT_ONCE_FOR_A_PERSON = 2
 _AT_ONCE_IN_A_CHANNEL = 4  # So that a channel that Slack is throttling can't hold every worker.
 _RATED = (Kind.QUESTION, Kind.OVERHEARD, Kind.ASK)
 _NEEDS_NO_REPLY = (Kind.REMARK, Kind.ASIDE)
+_KEEPS_TEXT = (Kind.SHARE, Kind.REVISIT, Kind.ALERT)
 
 
 class RequestQueue:
@@ -37,7 +38,7 @@ class RequestQueue:
         recent = sa.select(requests.c.kind).where(
             requests.c.user_id == request.user_id,
             requests.c.received_at > now - 60,
-            requests.c.kind.not_in(_NEEDS_NO_REPLY),
+            requests.c.kind.not_in((*_NEEDS_NO_REPLY, Kind.HOME, Kind.REVISIT)),
         )
         with self._database.begin(serial=f"requests of {request.user_id}") as connection:
             kinds = connection.scalars(recent).all()
@@ -85,10 +86,11 @@ class RequestQueue:
             [request],
             due_at=None,
             lease=None,
-            text=request.text if request.kind is Kind.SHARE else "",
+            text=request.text if request.kind in _KEEPS_TEXT else "",
             response_url=None,
             conversation=request.conversation,
             thread_ts=request.thread_ts,
+            channel_kind=request.channel_kind,
             outcome_id=request.outcome_id,
             reply_ts=request.reply_ts,
         )

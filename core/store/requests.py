@@ -33,6 +33,14 @@ requests = sa.Table(
     sa.Column("outcome_id", sa.Text, index=True),
     sa.Column("reply_ts", sa.Text, index=True),
     sa.Index("ix_requests_user", "user_id", "received_at"),
+    sa.Index("ix_requests_kind", "kind", "received_at"),
+)
+
+speakers = sa.Table(  # Whose words an outcome holds, in its question or its history.
+    "speakers",
+    metadata,
+    sa.Column("outcome_id", sa.Text, primary_key=True),
+    sa.Column("user_id", sa.Text, primary_key=True),
 )
 
 
@@ -45,6 +53,11 @@ class Kind(StrEnum):
     SHORTCUT = "shortcut"
     STATUS = "status"
     SYNC = "sync"
+    GAPS = "gaps"
+    HOME = "home"
+    CALL = "call"  # For the channel's owner, under a refusal.
+    REVISIT = "revisit"  # A sync may have changed what an earlier reply should say.
+    ALERT = "alert"  # About a source that is failing, or has recovered.
     TOO_FAST = "too_fast"  # Past the person's rate.
     REMARK = "remark"  # Someone spoke in the bot's thread. Only who is kept, not what.
     ASIDE = "aside"  # A remark that mentions another person.
@@ -59,7 +72,7 @@ class Request:
     conversation: str  # The requests of one conversation are handled in order.
     thread_ts: str | None = None
     message_ts: str | None = None
-    text: str = ""  # A question, erased when done since its outcome keeps it; or an outcome's id.
+    text: str = ""  # A question, erased when done; or the outcome or source that it is about.
     response_url: str | None = None  # Erased when done.
     id: int = 0
     received_at: float = 0.0
@@ -74,6 +87,11 @@ class Request:
     @property
     def is_direct(self) -> bool:
         return self.channel.startswith("D")
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether someone expects a reply, and so must be told of a failure."""
+        return self.kind not in (Kind.OVERHEARD, Kind.HOME, Kind.REVISIT, Kind.ALERT)
 
     @property
     def is_in_thread(self) -> bool:
@@ -110,6 +128,15 @@ class RequestLog:
         """Those whose reply, or whose question, is this message."""
         message = sa.or_(requests.c.reply_ts == ts, requests.c.key == f"{channel}:{ts}")
         return self._replies(requests.c.channel == channel, message)
+
+    def latest(self, user_id: str, text: str) -> Request | None:
+        found = self._find(requests.c.user_id == user_id, requests.c.text == text)
+        return found[-1] if found else None
+
+    def speakers(self, outcome_id: str) -> frozenset[str]:
+        query = sa.select(speakers.c.user_id).where(speakers.c.outcome_id == outcome_id)
+        with self._database.connect() as connection:
+            return frozenset(connection.scalars(query))
 
     def _replies(self, *conditions: sa.ColumnElement[bool]) -> list[Request]:
         return self._find(requests.c.sent, requests.c.outcome_id.is_not(None), *conditions)

@@ -40,6 +40,11 @@ def _no_deprecation_warning(monkeypatch):
     monkeypatch.setenv("SLACKCLIENT_SKIP_DEPRECATION", "1")
 
 
+@pytest.fixture
+def eager_watcher(monkeypatch):
+    monkeypatch.setattr("bot.slack.watcher._POLL_S", 0.05)
+
+
 @pytest.fixture(scope="package", params=["socket", "http"])
 def workspace(request, models, tmp_path_factory):
     root = tmp_path_factory.mktemp("workspace")
@@ -79,4 +84,11 @@ def slack(workspace):
 def script(workspace, monkeypatch):
     """Puts a function of (the real `ask`, the question) in the engine's place."""
     app, ask = workspace.app, workspace.app.engine.ask
-    return lambda play: monkeypatch.setattr(app, "engine", SimpleNamespace(ask=partial(play, ask)))
+
+    def install(play):
+        def scripted(question, **options):
+            return play(partial(ask, **options), question)
+
+        monkeypatch.setattr(app, "engine", SimpleNamespace(ask=scripted))
+
+    return install

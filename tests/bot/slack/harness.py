@@ -6,11 +6,14 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from unittest import mock
 
 from bot.root import Citewell
 from bot.slack.service import running
+from bot.slack.watcher import Watcher
 from core.settings import Settings
 from core.store.queue import RequestQueue
+from core.store.watches import sync_states
 
 CITEWELL = [sys.executable, "-c", "from bot.cli.main import main; main()"]
 
@@ -47,6 +50,16 @@ def settle(slack, database):
     """Waits until the bot has done all that it will do."""
     slack.wait_acknowledged()
     eventually(lambda: not RequestQueue(database, 1).unfinished())
+
+
+def sync_and_settle(slack, app):
+    """Syncs outside the schedule, as `citewell sync` does, and waits for what that calls for."""
+    settle(slack, app.database)
+    app.syncer().run()
+    eventually(lambda: not any(s.run for s in sync_states(app.database, app.source_names)))
+    with mock.patch.object(Watcher, "_look", autospec=True, side_effect=Watcher._look) as look:
+        eventually(lambda: look.call_count > 1)  # So one whole look has followed the sync.
+    settle(slack, app.database)
 
 
 class Serve:

@@ -4,6 +4,7 @@ import re
 
 CONTAINER_CHILDREN = {"section", "context", "divider", "header", "image", "actions", "table"}
 BLOCK_TYPES = CONTAINER_CHILDREN | {"container", "rich_text", "context_actions", "markdown"}
+BLOCK_TYPES |= {"data_visualization"}
 
 
 def nodes(value):
@@ -50,6 +51,10 @@ def _valid(node):
             return len(node["text"]["text"]) <= 150
         case "button":
             return len(node["text"]["text"]) <= 75 and len(node.get("value", "")) <= 2000
+        case "data_visualization":
+            labels = node["chart"]["axis_config"]["categories"]
+            series = [[point["label"] for point in s["data"]] for s in node["chart"]["series"]]
+            return len(labels) <= 20 and all(each == labels for each in series)
         case "text":
             return bool(node["text"])
         case "link":
@@ -81,5 +86,5 @@ def shown(value):
         return "".join(map(shown, value["elements"]))
     if kind == "container":
         return f"▸ {shown(value['title'])}\n{shown(value['child_blocks'])}"
-    inner = value.get("text") or value.get("elements") or ""
+    inner = value.get("text") or value.get("elements") or value.get("fields") or ""
     return inner if isinstance(inner, str) else shown(inner)

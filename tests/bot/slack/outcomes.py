@@ -1,6 +1,7 @@
 """Outcomes built by hand, to render what no small knowledge base would give."""
 
 import datetime as dt
+import secrets
 from dataclasses import replace
 
 from core import types
@@ -22,7 +23,7 @@ EXPLANATION = types.Explanation(
 
 def _common(explanation):
     return {
-        "id": "abc123",
+        "id": secrets.token_hex(6),
         "question": types.Question("What is the cap?", frozenset({"docs"})),
         "standalone": "What is the cap?",
         "asked_at": dt.datetime(2026, 3, 2, tzinfo=dt.UTC),

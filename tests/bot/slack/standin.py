@@ -111,14 +111,27 @@ class Slack(WebApi):
 
     def click(self, user, post):
         """Presses the first button of a post."""
-        button = post.find("button")[0]
-        action = {key: button[key] for key in ("type", "action_id", "value")} | {"block_id": "b"}
-        return self._on_post(user, post, {"type": "block_actions", "actions": [action]})
+        return self._press(user, post, post.find("button")[0])
+
+    def vote(self, user, post, helpful, reason=None):
+        """Presses a thumb and, given a reason, sends it through the form that opens."""
+        [thumbs], opened = post.find("feedback_buttons"), len(self.forms)
+        self._press(user, post, thumbs | thumbs[f"{'positive' if helpful else 'negative'}_button"])
+        if reason:
+            form = self.wait(lambda: self.forms[opened:])[0]
+            field = form["blocks"][0]
+            values = {field["block_id"]: {field["element"]["action_id"]: {"value": reason}}}
+            view = form | {"state": {"values": values}}
+            self._on_post(user, post, {"type": "view_submission", "view": view})
+        self.wait_acknowledged()
+
+    def open_home(self, user):
+        start = len(self.homes)
+        self.emit({"type": "app_home_opened", "user": user, "channel": f"D{user}", "tab": "home"})
+        return self.wait(lambda: self.homes[start:])[0]
 
     def shortcut(self, user, post, callback_id):
-        message = {"ts": post.ts, "thread_ts": post.thread, "text": post.payload["text"]}
-        body = {"type": "message_action", "callback_id": callback_id, "message": message}
-        return self._on_post(user, post, body)
+        return self._on_post(user, post, {"type": "message_action", "callback_id": callback_id})
 
     def run(self, user, channel, line):
         """Runs a command, and waits for what comes back through its response_url."""
@@ -154,7 +167,13 @@ class Slack(WebApi):
             response = connection.getresponse()
             return response.status, response.read().decode()
 
+    def _press(self, user, post, button):
+        action = {key: button[key] for key in ("type", "action_id", "value")} | {"block_id": "b"}
+        return self._on_post(user, post, {"type": "block_actions", "actions": [action]})
+
     def _on_post(self, user, post, body):
+        if post.ts:
+            body["message"] = {"ts": post.ts, "thread_ts": post.thread}
         who = {"user": {"id": user}, "team": {"id": TEAM}, "channel": {"id": post.channel}}
         return self._interact("interactive", user, post.channel, body | who)
 

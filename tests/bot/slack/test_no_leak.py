@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.bot.slack.harness import serving, settle, write_files
+from tests.bot.slack.harness import serving, settle, sync_and_settle, write_files
 from tests.bot.slack.standin import MENTION, Slack
 
 TOPICS = {"vault": "Quillon", "garage": "Marzipan", "archive": "Tamarind", "studio": "Obsidian"}
@@ -14,14 +14,17 @@ TITLES = {"vault": "Fennec", "garage": "Lorikeet", "archive": "Pangolin", "studi
 KINDS = [{}, {}, {}, {"is_admin": True}, {"is_restricted": True}, {"team_id": "TOTHER"}]
 PEOPLE = [f"U{number}" for number in range(6)]
 CHANNELS, GROUPS = ["C1", "C2", "C3", "C4"], ["S1", "S2"]
+COMMANDS = ["/explain", "/citewell status", "/citewell gaps"]
 
 
-@pytest.fixture(scope="module")
-def root(tmp_path_factory):
-    root = tmp_path_factory.mktemp("no-leak")
-    text = "# {}\n\nThe door code of the {} is {}.\n"
-    write_files(root, {f"{t}/{TITLES[t]}.md": text.format(TITLES[t], t, TOPICS[t]) for t in TOPICS})
-    return root
+def write_documents(root, text):
+    write_files(
+        root,
+        {
+            f"{TITLES[t]}/{TITLES[t]}.md": f"# {TITLES[t]}\n\n{text.format(t, TOPICS[t])}"
+            for t in TOPICS
+        },
+    )
 
 
 def some(dice, items, chance):
@@ -69,15 +72,17 @@ def act(dice, slack):
         lambda: slack.say(user, channel, question),
         lambda: slack.say(user, f"D{user}", dice.choice([question, near_miss])),
         lambda: slack.command(user, channel, f"/ask {question}"),
-        lambda: slack.command(user, channel, dice.choice(["/explain", "/citewell status"])),
+        lambda: slack.command(user, channel, dice.choice(COMMANDS)),
     ]
     if here:
         post = dice.choice(here)
         follow_up = f"{MENTION} And the {dice.choice(list(TOPICS))}?"
         actions.append(lambda: slack.say(user, channel, follow_up, post.thread or post.ts))
         actions.append(lambda: slack.shortcut(user, post, "explain_reply"))
+        if post.find("feedback_buttons"):
+            actions.append(lambda: slack.vote(user, post, False, post.payload["text"]))
     if buttons:
-        actions.append(lambda: slack.click(buttons[-1].only_for, buttons[-1]))
+        actions.append(lambda: slack.click(buttons[-1].only_for or user, buttons[-1]))
     if ids:
         actions.append(lambda: slack.command(user, channel, dice.choice(ids)))
     dice.choice(actions)()
@@ -94,26 +99,69 @@ def pass_everything_on(slack):
             slack.command(user, "C1", line)
 
 
+def look_at_every_report(slack, app):
+    for user in PEOPLE:
+        slack.command(user, "C1", "/citewell gaps")
+        slack.open_home(user)
+    settle(slack, app.database)
+
+
+def move_people(dice, slack):
+    """Someone leaves each channel, and someone who may be a guest or an outsider joins."""
+    for id in CHANNELS:
+        members = slack.channels[id]["members"]
+        members[1:] = sorted({*members[2:], dice.choice(PEOPLE)})
+        slack.emit({"type": "member_joined_channel", "channel": id})
+    slack.wait_acknowledged()
+
+
+def check(slack, audiences):
+    """Judges what has been shown since the last check, by who could read it now."""
+    seen = [
+        (post, topic)
+        for post in (*slack.posts, *slack.edits, *slack.homes)
+        for topic in TOPICS
+        if re.search(f"{TOPICS[topic]}|{TITLES[topic]}", json.dumps(post.payload), re.I)
+    ]
+    assert [(p, topic) for p, topic in seen if not may_read(slack, p, audiences[topic])] == []
+    slack.posts, slack.edits, slack.homes = [], [], []
+    return seen
+
+
 @pytest.mark.parametrize("seed", range(6))
-def test_a_marker_word_or_title_reaches_no_one_outside_its_audience(seed, root, models):
-    dice = random.Random(seed)
+def test_a_marker_word_or_title_reaches_no_one_outside_its_audience(
+    seed, tmp_path, models, eager_watcher
+):
+    dice, root = random.Random(seed), tmp_path
+    write_documents(root, "The door code of the {} is {}.")
     with Slack("http") as slack:
         audiences = build_workspace(dice, slack)
         limits = {t: {key: ids for key, ids in audiences[t].items() if ids} for t in TOPICS}
-        sources = [{"name": t, "kind": "folder", "path": root / t} | limits[t] for t in TOPICS]
-        channels = [{"id": "C1", "unprompted": True}, {"id": "C2", "sources": ["vault", "studio"]}]
-        home = root / f"home-{seed}"
-        with serving(slack, models, home=home, sources=sources, channels=channels) as app:
+        sources = [
+            {"name": t, "kind": "folder", "path": root / TITLES[t]} | limits[t] for t in TOPICS
+        ]
+        channels = [
+            {"id": "C1", "unprompted": True},
+            {"id": "C2", "sources": ["vault", "studio"]},
+            {"id": "C3", "owner": "U0"},
+        ]
+        settings = {"sources": sources, "channels": channels, "sync_schedule": "0 0 1 1 *"}
+        settings |= {"admins": PEOPLE[:4], "admin_channel": "C4", "follow_ups_per_sync": 100}
+        with serving(slack, models, home=root / "home", **settings) as app:
             for _ in range(30):
                 act(dice, slack)
                 settle(slack, app.database)
             pass_everything_on(slack)
-            settle(slack, app.database)
-        seen = [
-            (post, topic)
-            for post in slack.posts
-            for topic in TOPICS
-            if re.search(f"{TOPICS[topic]}|{TITLES[topic]}", json.dumps(post.payload), re.I)
-        ]
-        assert seen, "nothing was answered, so nothing was tested"
-        assert [(p, topic) for p, topic in seen if not may_read(slack, p, audiences[topic])] == []
+            look_at_every_report(slack, app)
+            assert check(slack, audiences), "nothing was answered, so nothing was tested"
+
+            move_people(dice, slack)
+            write_documents(root, "The door code of the {0} is {1}2. Kim painted the {0}'s door.")
+            sync_and_settle(slack, app)
+            assert slack.posts, "nothing was followed up, so nothing was tested"
+            for topic in TOPICS:  # Now each source fails, with an error that names its title.
+                (root / TITLES[topic]).rename(root / topic)
+            for _ in range(3):
+                sync_and_settle(slack, app)
+            look_at_every_report(slack, app)
+            check(slack, audiences)

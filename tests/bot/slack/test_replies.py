@@ -80,12 +80,10 @@ def test_a_long_checklist_arrives_whole_with_its_source(slack, script):
         assert "Why this answer" in shown
 
 
-def test_a_message_that_slack_finds_too_long_is_sent_again_shorter(slack, script, workspace):
+def test_a_message_that_slack_finds_too_long_is_sent_again_shorter(slack, script):
     def long_quotes(ask, question):
         outcome = answer("The cap is 140.", passages=with_quotes("word " * 500, 6))
-        outcome = replace(outcome, id=slack.new_ts(), question=question)
-        workspace.app.answers.record(outcome)
-        return outcome
+        return replace(outcome, question=question)
 
     script(long_quotes)
     slack.ask("UANA", "CGENERAL", LISBON)

@@ -24,6 +24,7 @@ CALLS_PER_MINUTE = {
     "conversations.info": 50,
     "conversations.replies": 50,
     "conversations.history": 50,
+    "chat.update": 50,
     "users.info": 100,
     "conversations.members": 100,
     "chat.postEphemeral": 100,
@@ -74,6 +75,7 @@ class WebApi:
         self.users, self.channels, self.groups = {}, {}, {}
         self.messages = defaultdict(list)
         self.posts, self.calls, self.statuses = [], [], []
+        self.edits, self.homes, self.forms = [], [], []
         self.throttled = 0
         self.early_calls = []  # Made before a Retry-After had passed.
         self.changed = threading.Condition()
@@ -162,10 +164,10 @@ class WebApi:
             raise ApiError(error)
         return self.channels[id]
 
-    def _record(self, post):
+    def _record(self, post, among=None):
         if error := limits.fault(post.payload, self.total_chars, self.refused_types):
             raise ApiError(error)
-        self.posts.append(post)
+        (self.posts if among is None else among).append(post)
         return post
 
     def _respond(self, ticket, args):
@@ -184,6 +186,21 @@ class WebApi:
         kept = {key: args[key] for key in ("text", "thread_ts", "metadata") if args.get(key)}
         self.messages[id].append({"user": BOT, "bot_id": BOT_ID, "ts": post.ts} | kept)
         return post
+
+    def _chat_update(self, args):
+        if not any(m["ts"] == args["ts"] for m in self.messages[args["channel"]]):
+            raise ApiError("message_not_found")
+        self._record(Post(args["channel"], args, ts=args["ts"]), self.edits)
+        return {}
+
+    def _views_publish(self, args):
+        user = args["user_id"]
+        self._record(Post(f"D{user}", args["view"], only_for=user), self.homes)
+        return {}
+
+    def _views_open(self, args):
+        self.forms.append(args["view"])
+        return {}
 
     def _chat_postEphemeral(self, args):
         if args["user"] not in self._channel(args["channel"])["members"]:

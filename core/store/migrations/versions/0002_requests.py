@@ -1,4 +1,4 @@
-"""Requests to the bot: the queue, and the record of each reply."""
+"""Requests to the bot: the queue, the record of each reply, votes, and what is watched."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -31,4 +31,24 @@ def upgrade() -> None:
         sa.Column("outcome_id", sa.Text, index=True),
         sa.Column("reply_ts", sa.Text, index=True),
         sa.Index("ix_requests_user", "user_id", "received_at"),
+        sa.Index("ix_requests_kind", "kind", "received_at"),
+    )
+    op.create_table(
+        "speakers",
+        sa.Column("outcome_id", sa.Text, primary_key=True),
+        sa.Column("user_id", sa.Text, primary_key=True),
+    )
+    op.create_table(
+        "votes",
+        sa.Column("outcome_id", sa.Text, primary_key=True),
+        sa.Column("user_id", sa.Text, primary_key=True),
+        sa.Column("helpful", sa.Boolean, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "watches",
+        sa.Column("outcome_id", sa.Text, primary_key=True),
+        sa.Column("until", sa.Double, nullable=False),
+        sa.Column("change", sa.BigInteger, nullable=False),
+        sa.Column("seen", sa.LargeBinary, nullable=False),
     )

@@ -1,0 +1,120 @@
+"""`citewell gaps`, `citewell export` and `citewell erase`."""
+
+import re
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.ask import Json
+from bot.cli.console import print_json, show
+from bot.cli.context import open_citewell
+from core.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import Group
+
+    from bot.root import Citewell
+    from core.documents import Passage
+    from core.gaps import Gap
+    from core.store.trail import Trail
+
+_DAYS = typer.Option(min=1, max=36500, help="Only the last so many days.")
+
+
+def register(app: typer.Typer) -> None:
+    for command in (gaps, export, erase):
+        app.command()(command)
+
+
+def gaps(
+    days: Annotated[int, _DAYS] = 30,
+    limit: Annotated[int, typer.Option(min=1, help="How many groups to list.")] = 20,
+    json: Json = False,
+) -> None:
+    """List what people ask that the documents lack.
+
+    Groups refused and down-voted questions by meaning, most asked first. Those that were asked
+    in private are included.
+    """
+    from core.freshness import Freshness
+    from core.gaps import group, unmet
+
+    with open_citewell() as app:
+        asked = [(record.outcome.standalone, record) for record in unmet(_trail(app).records(days))]
+        found = group(asked, app.models.embedder.embed)
+        documents = Freshness(app.database, app.library, app.models)
+        listed = [(g, documents.nearest(g.questions[0], app.source_names)) for g in found[:limit]]
+    if json:
+        rows = [
+            asdict(gap)
+            | {"last_asked": gap.last_asked.isoformat(timespec="seconds")}
+            | {"nearest": near and {"source": near.source, "document": near.document}}
+            for gap, near in listed
+        ]
+        print_json({"gaps": rows, "more": len(found) - len(listed)})
+    elif listed:
+        more = f"\nAnd {len(found) - limit:,} more, which a higher --limit lists."
+        sections = (_section(number, *pair) for number, pair in enumerate(listed, 1))
+        show(f"Gaps of the last {days} days", *sections, *[more] * (len(found) > limit))
+    else:
+        show(f"No question of the last {days} days is left refused or voted down.")
+
+
+def export(
+    csv: Annotated[bool, typer.Option("--csv", help="Print CSV, not JSON lines.")] = False,
+    days: Annotated[int | None, _DAYS] = None,
+) -> None:
+    """Print the audit trail, as JSON lines or CSV."""
+    from bot.export import as_line, write_csv
+
+    with open_citewell() as app:
+        records = _trail(app).records(days)
+        if csv:
+            write_csv(records, sys.stdout.buffer)
+        else:
+            for record in records:
+                print_json(as_line(record))
+
+
+def erase(
+    member: Annotated[
+        str, typer.Argument(metavar="MEMBER_ID", help="Their Slack member id, such as U0123ABCD.")
+    ],
+) -> None:
+    """Delete one person's questions, answers and votes.
+
+    This cannot be undone. Messages that are already in Slack stay there.
+    """
+    if not re.fullmatch("[UW][A-Z0-9]+", member := member.strip().upper()):
+        raise InputError("Give the member id, such as U0123ABCD, from the person's Slack profile.")
+    with open_citewell() as app:
+        counts = _trail(app).erase(member)
+    if any(counts.values()):
+        listed = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+        show(f"Erased the records of {member} ({listed}).")
+    else:
+        show(f"Nothing is stored of {member}. Check the id if you expected something.")
+
+
+def _trail(app: "Citewell") -> "Trail":
+    """Applies the retention period first, since `serve` may not be running to do it."""
+    from core.store.trail import Trail
+
+    trail = Trail(app.database)
+    trail.expire(app.settings.retention_days)
+    return trail
+
+
+def _section(number: int, gap: "Gap", nearest: "Passage | None") -> "Group":
+    from bot.cli.render import pairs, section
+
+    first, *others = (" ".join(question.split()) for question in gap.questions[:4])
+    rows = [
+        ("Asked", f"{gap.counts}; last on {gap.last_asked.astimezone():%Y-%m-%d}"),
+        ("Nearest", f"{nearest.document} ({nearest.source})" if nearest else "no document is near"),
+        *(("Also as", other) for other in others),
+        *(("Reason", reason) for reason in gap.reasons[-3:]),
+    ]
+    return section(f"{number}. {first}", pairs(rows))

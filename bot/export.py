@@ -1,0 +1,61 @@
+"""The audit trail as JSON lines, or as CSV that a spreadsheet opens safely."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+from bot.cli.console import printable
+from bot.report import as_json, plain_text
+from core.store.trail import Record
+from core.types import Answer
+
+_COLUMNS = (
+    *("id", "asked_at", "via", "user", "channel", "question", "answer", "refused", "support"),
+    *("strategy", "type", "complexity", "writer", "documents", "seconds", "tokens", "cost_usd"),
+    *("up_votes", "down_votes", "reasons"),
+)
+# Where a cell may start: also after a semicolon or a line end, in a locale that splits there.
+_FORMULA = re.compile(r"^(?=\s*[=+\-@])|(?<=[;\n\t])(?=[ \"]*(?:[=+@]|-\S))")
+
+
+def as_line(record: Record) -> dict[str, Any]:
+    votes = [vars(vote) for vote in record.votes]
+    return as_json(record.outcome, with_drafts=True) | _origin(record) | {"votes": votes}
+
+
+def write_csv(records: Iterable[Record], stream: BinaryIO) -> None:
+    """In UTF-8 with a byte-order mark, without which Excel garbles accents."""
+    writer = csv.DictWriter(codecs.getwriter("utf-8-sig")(stream), _COLUMNS)
+    writer.writeheader()
+    for record in records:
+        row = _row(record)
+        writer.writerow({name: _cell(row[name]) for name in _COLUMNS})
+
+
+def _origin(record: Record) -> dict[str, str | None]:
+    request = record.request
+    via = request.kind if request else "unsent" if record.speakers else "terminal"
+    user = request.user_id if request else " ".join(record.speakers) or None
+    return {"via": via, "user": user, "channel": request.channel if request else None}
+
+
+def _row(record: Record) -> dict[str, Any]:
+    line, outcome = as_line(record), record.outcome
+    cited = outcome.citations if isinstance(outcome, Answer) else ()
+    ups = sum(vote.helpful for vote in record.votes)
+    return {
+        **line["explanation"],
+        **line,
+        "answer": plain_text(outcome),
+        "support": round(line["support"], 4),
+        "documents": "\n".join(dict.fromkeys(f"{c.source}/{c.document}" for c in cited)),
+        "up_votes": ups,
+        "down_votes": len(record.votes) - ups,
+        "reasons": "\n".join(vote.reason for vote in record.votes if vote.reason),
+    }
+
+
+def _cell(value: Any) -> Any:
+    return _FORMULA.sub("'", printable(value)) if isinstance(value, str) else value

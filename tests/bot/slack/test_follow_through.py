@@ -1,0 +1,202 @@
+"""What the bot does after its reply: follow-ups, corrections, the owner and alerts."""
+
+import shutil
+import time
+from contextlib import ExitStack
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+
+from bot.slack import messages
+from core.store.trail import Trail, Vote
+from core.types import REFUSAL
+from tests.bot.slack.conftest import populate
+from tests.bot.slack.harness import serving, settle, sync_and_settle, write_files
+from tests.bot.slack.standin import Slack
+
+BIKES = "Where is the bike shed?"
+WIFI = "What is the guest wifi called?"
+SHED = "# Bikes\n\nThe bike shed is behind dock {}.\n"
+NETWORK = {"wifi.md": "# Wifi\n\nThe guest wifi is called Larkspur.\n"}
+FILLER = {"lunch.md": "# Lunch\n\nLunch is served at noon.\n"}
+
+
+@pytest.fixture
+def team(models, tmp_path, eager_watcher):
+    """A workspace of its own, whose bot can be restarted with other settings."""
+    docs = tmp_path / "docs"
+    write_files(docs, {"bikes.md": SHED.format(6)} | FILLER)
+    with Slack("http") as slack, ExitStack() as running:
+        populate(slack)
+
+        def start(audience=None, **settings):
+            running.close()
+            sources = [{"name": "handbook", "kind": "folder", "path": docs} | (audience or {})]
+            settings = {"sources": sources, "sync_schedule": "0 0 1 1 *"} | settings
+            bot = serving(slack, models, home=tmp_path / "home", **settings)
+            team.app = running.enter_context(bot)
+            return sync()
+
+        def sync(files=None, remove=()):
+            """Returns what the bot then posts."""
+            settle(slack, team.app.database)
+            before = len(slack.posts)
+            write_files(docs, files or {})
+            for name in remove:
+                (docs / name).unlink()
+            sync_and_settle(slack, team.app)
+            return slack.posts[before:]
+
+        team = SimpleNamespace(slack=slack, docs=docs, start=start, sync=sync, stop=running.close)
+        yield team
+
+
+def test_the_whole_story(team, database_url):
+    slack = team.slack
+    team.start(database_url=database_url)
+    refusal = slack.ask("UANA", "CGENERAL", WIFI)
+    assert REFUSAL in refusal.shown
+    assert WIFI in slack.run("UADMIN", "CGENERAL", "/citewell gaps").shown
+
+    [answer] = team.sync(NETWORK)
+    assert (answer.thread, "Larkspur" in answer.shown) == (refusal.thread, True)
+    assert answer.payload["text"].startswith("<@UANA>")
+    assert WIFI not in slack.run("UADMIN", "CGENERAL", "/citewell gaps").shown
+
+    [correction] = team.sync({"wifi.md": NETWORK["wifi.md"].replace("Larkspur", "Foxglove")})
+    assert (correction.thread, "Foxglove" in correction.shown) == (refusal.thread, True)
+    [marked] = slack.edits
+    assert marked.ts == answer.ts
+    assert marked.shown.startswith(messages.OUTDATED)
+    assert "Larkspur" in marked.shown
+
+    [withdrawal] = team.sync(remove=["wifi.md"])
+    assert withdrawal.shown == messages.WITHDRAWN.format(user="UANA")
+    assert [edit.ts for edit in slack.edits] == [answer.ts, correction.ts]
+
+    posted = len(slack.posts)
+    team.start(database_url=database_url)
+    team.sync({"bikes.md": SHED.format(7)})
+    assert (len(slack.posts), len(slack.edits)) == (posted, 2)
+    team.stop()
+
+
+def test_reformatting_renaming_and_other_edits_trigger_nothing(team):
+    team.start()
+    assert "dock 6" in team.slack.ask("UANA", "CGENERAL", BIKES).shown
+    styled = "# Bikes\n\n1. The **bike shed** is\n   behind `dock 6`\n\n## Cars\n\nNone.\n"
+    assert not team.sync({"bikes.md": styled})
+    moved = {"site/cycling.html": "<h1>Cycling</h1><h2>Shed</h2><p>The bike shed is behind dock 6."}
+    assert not team.sync(moved, remove=["bikes.md"])
+    assert not team.slack.edits
+    [correction] = team.sync({name: text.replace("6", "9") for name, text in moved.items()})
+    assert "dock 9" in correction.shown
+
+
+def test_a_later_answer_needs_new_text_and_more_support(team):
+    team.start(threshold=1)
+    assert REFUSAL in team.slack.ask("UANA", "CGENERAL", BIKES).shown
+    team.start()
+    assert not team.sync({"racks.md": "# Bike shed\n\nThe bike shed was painted last year.\n"})
+    with team.app.database.connect() as connection:
+        _, retry = connection.exec_driver_sql("SELECT id FROM answers ORDER BY asked_at").scalars()
+    assert team.app.answers.get(retry).explanation.threshold == pytest.approx(0.65)
+
+
+def test_each_thread_hears_once_even_of_a_sync_while_the_bot_was_down(team):
+    slack = team.slack
+    team.start()
+    twice = slack.ask("UANA", "CGENERAL", WIFI)
+    slack.ask("UANA", "CGENERAL", WIFI, twice.thread)
+    others = [slack.ask("UBEN", channel, WIFI) for channel in ("CHELP", "DUBEN")]
+    settle(slack, team.app.database)
+    team.stop()
+    slack.posts.clear()
+    write_files(team.docs, NETWORK)
+    slack.after_post = mock.Mock(side_effect=[OSError("The bot never hears back."), *[None] * 9])
+    team.start()
+    assert sorted(p.thread for p in slack.posts) == [p.thread for p in (twice, *others)]
+
+
+def test_what_is_past_the_cap_waits_for_the_next_sync(team):
+    team.start(follow_ups_per_sync=2)
+    for _ in range(3):
+        team.slack.ask("UANA", "CGENERAL", BIKES)
+    assert len(team.sync({"bikes.md": SHED.format(7)})) == 2
+    assert [len(team.sync()) for _ in range(2)] == [1, 0]
+
+
+def test_the_same_words_about_another_thing_do_not_keep_an_answer_alive(team):
+    page = "# {} office\n\nThe guest wifi is called Larkspur.\n"
+    write_files(team.docs, {f"{city}.md": page.format(city) for city in ("Lisbon", "Oslo")})
+    team.start()
+    answer = team.slack.ask("UANA", "CGENERAL", "What is the Oslo office's guest wifi called?")
+    team.sync(remove=["Oslo.md"])
+    assert [edit.ts for edit in team.slack.edits] == [answer.ts]
+
+
+def test_follow_ups_respect_the_audience_of_that_moment(team):
+    slack = team.slack
+    team.start()
+    answer = slack.ask("UANA", "CGENERAL", BIKES)
+    slack.ask("UANA", "CGENERAL", WIFI)
+    slack.channels["CGENERAL"]["members"].append("UGUEST")
+    slack.emit({"type": "member_joined_channel", "channel": "CGENERAL", "user": "UGUEST"})
+    [notice] = team.sync({"bikes.md": SHED.format(7)} | NETWORK)
+    assert (notice.thread, notice.shown) == (answer.thread, messages.WITHDRAWN.format(user="UANA"))
+    assert [edit.shown for edit in slack.edits] == [messages.OUTDATED_AND_HIDDEN]
+
+
+def test_nothing_follows_when_turned_off_past_the_window_or_deleted(team, monkeypatch):
+    slack = team.slack
+    team.start()
+    deleted = slack.ask("UANA", "CGENERAL", BIKES)
+    slack.messages["CGENERAL"] = [m for m in slack.messages["CGENERAL"] if m["ts"] != deleted.ts]
+    assert not team.sync({"bikes.md": SHED.format(7)})
+    slack.ask("UANA", "CGENERAL", BIKES)
+    team.start(outdated_days=0)
+    assert not team.sync({"bikes.md": SHED.format(8)})
+    slack.ask("UANA", "CGENERAL", WIFI)
+    later = SimpleNamespace(time=lambda: time.time() + 15 * 86400)
+    monkeypatch.setattr("core.store.watches.time", later)
+    assert not team.sync(NETWORK)
+    assert not slack.edits
+
+
+def test_a_refusal_calls_the_owner_once_and_the_bot_then_leaves_the_thread_to_people(team):
+    slack = team.slack
+    team.start(channels=[{"id": "CGENERAL", "owner": "UHR"}])
+    assert not slack.ask("UANA", "CHELP", WIFI).find("button")
+    assert not slack.ask("UANA", "CGENERAL", BIKES).find("button")
+    refusal = slack.ask("UANA", "CGENERAL", WIFI)
+    for user in ("UANA", "UBEN"):
+        slack.click(user, refusal)
+        settle(slack, team.app.database)
+    slack.say("UANA", "CGENERAL", BIKES, refusal.thread)
+    settle(slack, team.app.database)
+    _, call = slack.replies(refusal.thread)
+    assert call.shown == messages.OWNER_CALLED.format(owner="<@UHR>", user="UANA")
+
+
+def test_votes_still_count_where_slack_rejects_the_thumbs(team):
+    team.start()
+    team.slack.refused_types = {"feedback_buttons"}
+    team.slack.click("UBEN", team.slack.ask("UANA", "CGENERAL", BIKES))
+    team.slack.wait_acknowledged()
+    [record] = Trail(team.app.database).records()
+    assert record.votes == (Vote("UBEN", helpful=True),)
+
+
+@pytest.mark.parametrize("audience", [None, {"channels": ["CPEOPLE"]}])
+def test_a_failing_source_alerts_once_and_again_when_it_recovers(team, audience):
+    team.start(audience, admin_channel="CGENERAL")
+    away = shutil.move(team.docs, team.docs.with_name("away"))
+    assert [len(team.sync()) for _ in range(4)] == [0, 0, 1, 0]
+    team.start(audience, admin_channel="CGENERAL")
+    shutil.move(away, team.docs)
+    assert [len(team.sync()) for _ in range(2)] == [1, 0]
+    failing, recovered = team.slack.posts
+    assert "3 times in a row" in failing.shown
+    assert "is syncing again" in recovered.shown
+    assert ("handbook" in failing.shown, str(team.docs) in failing.shown) == (not audience,) * 2
