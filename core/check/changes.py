@@ -91,6 +91,26 @@ def new_code(claim: str, known: Known) -> list[str]:
     return [word for word in words if word and not is_known(word)]
 
 
+def admissible(claim: str, ranked: Sequence[Excerpt]) -> Sequence[Excerpt]:
+    """A figure is judged in its own passage, and by others only where a name leads to them.
+
+    Shown "Our target is 95% tagged" beside any sentence on savings, the entailment model agrees
+    that the savings target is 95%.
+    """
+    values = {quantity.value for quantity in _counted(claim)}
+    if not values or _CLAUSE_BREAK.search(claim):
+        return ranked
+    holders = [e for e in ranked[:_NEAREST] if values & {q.value for q in facts.quantities(e.text)}]
+    if not holders:
+        return ranked
+    homes, bridges = {holder.context for holder in holders}, holders[0].stems - terms(claim)
+    return [
+        excerpt
+        for excerpt in ranked
+        if excerpt.context in homes or bridges & terms(" ".join(facts.names(excerpt.text)))
+    ]
+
+
 def misplaced_numbers(
     claim: str, asked: frozenset[str], ranked: Sequence[Excerpt], excerpts: Excerpts
 ) -> list[str]:

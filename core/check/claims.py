@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cache
 
-from core.check.changes import Known
+from core.check.changes import Known, admissible
 from core.check.entailment import Judge, Trial, affirmed
 from core.check.evidence import Context, Excerpts, spans
 from core.check.signals import Case
@@ -63,7 +63,7 @@ class ClaimChecker:
         for piece in claims:
             cited = _cited(piece, len(contexts))
             hypothesis = _hypothesis(question, piece, alone=len(claims) == 1)
-            if ranked := excerpts.ranked(terms(hypothesis), asked, cited):
+            if ranked := admissible(hypothesis, excerpts.ranked(terms(hypothesis), asked, cited)):
                 trial = Trial(hypothesis, ranked, excerpts.cover(terms(hypothesis), ranked))
                 heard.append((piece, trial, known(cited)))
         if not heard:

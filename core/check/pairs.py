@@ -19,8 +19,8 @@ class Pair(BaseModel):
     @classmethod
     def _join_passages(cls, context: object) -> object:
         if isinstance(context, list) and all(isinstance(passage, str) for passage in context):
-            return "\n\n".join(context)
-        return context
+            context = "\n\n".join(context)
+        return context.replace("\r\n", "\n") if isinstance(context, str) else context
 
     def parts(self) -> tuple[str, list[Piece], list[Context]]:
         """The checker's arguments. There is one context, so any citation points at it."""

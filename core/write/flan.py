@@ -46,9 +46,10 @@ class FlanWriter:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-        from transformers.utils.logging import disable_progress_bar
+        from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
         disable_progress_bar()  # type: ignore[no-untyped-call]
+        set_verbosity_error()  # type: ignore[no-untyped-call]
         try:
             model = AutoModelForSeq2SeqLM.from_pretrained(self._name)
             return AutoTokenizer.from_pretrained(self._name), model.to(self._device)

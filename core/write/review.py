@@ -11,11 +11,10 @@ from core.check.split import Piece, is_short, split
 from core.check.terms import substance
 from core.documents import Passage
 from core.layout import units
-from core.write.draft import Brief, Draft, Evidence, Line
+from core.write.draft import OFF_TOPIC, Brief, Draft, Evidence, Line
 from core.write.extractive.quote import EXCEPTION
 from core.write.rules import broken_rule
 
-OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11.
 _NUMBERED = re.compile(r" *\d")
 
 
@@ -72,8 +71,12 @@ class Reviewer:
 
 
 def _without_scraps(pieces: Sequence[Piece]) -> list[Piece]:
-    """Beside whole sentences, a stray "CC-2470" says nothing that could be checked."""
-    whole = [p for p in pieces if p.listed or not p.is_fragment or p.text.endswith((".", "!"))]
+    """Beside whole sentences, a stray "CC-2470" or a copied heading says nothing to check."""
+    whole = [
+        piece
+        for piece in pieces
+        if piece.listed or piece.text[-1:] in ".!" or not (piece.is_fragment or " > " in piece.text)
+    ]
     return whole if any(piece.role == "claim" for piece in whole) else list(pieces)
 
 
@@ -135,7 +138,7 @@ def _in_its_sentence(line: Line) -> Line:
 def _exceptions(lines: Sequence[Line]) -> list[Line]:
     """Quote what the documents take back just after the cited text, if the draft left it out."""
     said = substance(" ".join(line.text for line in lines))
-    found = {}
+    found: dict[str, Line] = {}
     for evidence in (evidence for line in lines for evidence in line.evidence):
         text = evidence.passage.chunk.text
         start = text.find(evidence.quote)

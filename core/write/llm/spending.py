@@ -38,6 +38,7 @@ class Spending:
         self._model = model
         self._price = (PRICES | settings.llm_prices).get(model)
         self._spent_usd = spent_usd
+        self._own_usd: dict[dt.datetime, float] = {}  # By day. `citewell eval` stores no answers.
         self.cap_usd = settings.llm_daily_cap_usd
         if self._price is None:
             problem = f"The daily cap cannot count {model}. Add it to llm_prices, at 0 if free."
@@ -48,8 +49,8 @@ class Spending:
     def allowed(self) -> bool:
         if self._price is None or self._price.input == self._price.output == 0:
             return True
-        midnight = dt.datetime.now(dt.UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-        return self._spent_usd(midnight) < self.cap_usd
+        today = _midnight()
+        return max(self._spent_usd(today), self._own_usd.get(today, 0)) < self.cap_usd
 
     def bill(self, usage: Usage) -> ModelCall:
         sent, written, price = usage.prompt_tokens or 0, usage.completion_tokens or 0, self._price
@@ -58,4 +59,10 @@ class Spending:
         cached = min((usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0, sent)
         cached_price = price.input if price.cached_input is None else price.cached_input
         cost = (sent - cached) * price.input + cached * cached_price + written * price.output
+        today = _midnight()
+        self._own_usd = {today: self._own_usd.get(today, 0) + cost / 1e6}
         return ModelCall(self._model, sent, written, cost / 1e6)
+
+
+def _midnight() -> dt.datetime:
+    return dt.datetime.now(dt.UTC).replace(hour=0, minute=0, second=0, microsecond=0)

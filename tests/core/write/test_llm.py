@@ -140,6 +140,19 @@ class TestWhatIsDelivered:
         draft = llm(says("Contractors may not open a sandbox [1].")).write(asked)
         assert texts(draft) == ["Contractors may not open a sandbox.", passage]
 
+    def test_a_figure_is_not_lent_to_the_subject_of_another_passage(self, llm):
+        savings = "The Effective Savings Rate is the net saving from all commitments."
+        tagging = "Our target is that 95% of spend is fully tagged."
+        asked = brief(savings, tagging, question="What is our savings target?")
+        assert not llm(says("Our Effective Savings Rate target is 95% [1][2].")).write(asked).lines
+
+    def test_a_name_may_lead_from_one_passage_to_a_figure_in_another(self, llm):
+        passages = "The detector is run by the Signals team.", "Team: Signals | Budget: $61,000"
+        asked = brief(*passages, question="What is the budget of the team that runs the detector?")
+        written = "The team that runs the detector has a budget of $61,000 [1][2]."
+        [line] = llm(says(written)).write(asked).lines
+        assert {evidence.quote for evidence in line.evidence} == set(passages)
+
     def test_tags_and_stray_words_are_left_out(self, llm):
         written = "<answer 1>\nHandbook\nStaff get 25 days of annual leave [1].\n</answer>"
         assert texts(llm(says(written)).write(brief())) == ["Staff get 25 days of annual leave."]
@@ -334,6 +347,10 @@ class TestSpending:
         assert not provider.requests
         free = llm(GOOD, spent=5.0, llm_fallback_model="own", llm_prices={"own": {"input": 0}})
         assert [call.model for call in free.write(brief()).calls] == ["own"]
+
+    def test_calls_whose_answers_are_not_stored_are_capped_too(self, llm):
+        provider = llm(GOOD, llm_daily_cap_usd=0.0001)
+        assert [provider.write(brief()).writer for _ in range(2)] == ["llm", "extractive"]
 
     def test_a_cap_that_could_never_be_reached_is_an_error(self, llm):
         with pytest.raises(SettingsError, match="cannot count llama3"):
