@@ -12,7 +12,8 @@ from core.write.draft import Bridge, Evidence, Hit
 
 # Such a question describes its subject and doesn't name it: "the team that runs the detector".
 _DESCRIBES = re.compile(
-    r"\b(?:the|an?|this) (?:[\w'’-]+ ){1,6}?(?:that|who|whose|whom|which|(?:of|behind|for) [\"“A-Z]|of the)"
+    r"\b(?:the|an?|this) (?:[\w'’-]+ ){1,6}?"
+    r"(?:that|who|whose|whom|which|(?:of|behind|for) [\"“A-Z]|of the)"
     r"|\w{3,} (?:\S+ ){3,}(?:what|which|who|whom)\b",
 )
 _NAME = re.compile(r"[A-Z][\w'’&-]*(?: (?:(?:of|the|de|van|von) )?[A-Z][\w'’&-]*)*")
@@ -44,7 +45,8 @@ def second_hops(query: Query, hits: Sequence[Hit], retriever: Retriever) -> list
 
 def _bridges(query: Query, passage: Passage) -> Iterator[Bridge]:
     """The names that the question lacks, from the sentences that match it best."""
-    chunk, seen = passage.chunk, set()
+    chunk = passage.chunk
+    seen: set[str] = set()
     for unit in sorted(units(chunk.text), key=lambda unit: -query.coverage(unit.text))[:3]:
         for found in _NAME.findall(unit.text):
             name = re.sub(r"^(?:The|An?|In) |['’]s$", "", found)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from core.rewrite.tidy import as_question, focus
 from core.route import route
 from core.types import QuestionType
-from core.words import WORD, content_words, initials, is_function_word, stem, stems
+from core.words import WORD, content_words, is_function_word, short_forms, stem, stems
 
 Rarity = Callable[[Iterable[str]], Mapping[str, float]]
 
@@ -18,7 +18,8 @@ _YES_OR_NO = re.compile(
     r"(?:is|are|was|were|do|does|did|can|could|should|will|would|may|must|am)\b"
 )
 _AMOUNT = re.compile(
-    r"\bhow (?:many|much|long|often|big|large|far|low|high|old|soon|quickly|fast)\b|^when\b(?! should)"
+    r"\bhow (?:many|much|long|often|big|large|far|low|high|old|soon|quickly|fast)\b"
+    r"|^when\b(?! should)"
     r"|\b(?:what|which) (?:year|date|time|percent\w*|port|version)|\bwhat %"
     r"|^what (?:is|was|are)\b.*\b(?:max(?:imum)?|min(?:imum)?|limit|price|cap|number of|date)\b"
 )
@@ -116,8 +117,8 @@ class Query:
         found = stems(evidence)
         weights = self.weights if weights is None else weights
         absent = {word: weight for word, weight in weights.items() if stem(word) not in found}
-        spelled_out = initials(evidence) if any(len(word) <= 5 for word in absent) else set()
-        return {word: weight for word, weight in absent.items() if stem(word) not in spelled_out}
+        short = short_forms(evidence) if any(len(word) <= 6 for word in absent) else set()
+        return {word: weight for word, weight in absent.items() if stem(word) not in short}
 
     def coverage(self, evidence: str, weights: Mapping[str, float] | None = None) -> float:
         total = sum((self.weights if weights is None else weights).values())

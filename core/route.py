@@ -27,7 +27,8 @@ _CUES = {
     r"|^(?:which|who|what)\b.*\b(?:first|more|less|is \w+er)\b.*\bor\b|\bor\b.*\bwhich\b",
     QuestionType.TROUBLESHOOTING: r"\b(?:errors?|fail(?:s|ed|ing|ure)?|broken|crash\w*|stuck|fix"
     r"|troubleshoot\w*|not working|(?:doesn|won|can|isn)['’]?t (?:work|start|connect|open))\b",
-    QuestionType.PROCEDURAL: r"\bhow (?:do|can|should|would) (?:i|we|you|one)\b|\bhow to\b|\bsteps\b"
+    QuestionType.PROCEDURAL: r"\bhow (?:do|can|should|would) (?:i|we|you|one)\b|\bhow to\b"
+    r"|\bsteps\b"
     r"|\b(?:procedure|process) (?:for|to|of)\b|\bwalk me\b|\bwhat (?:do|should) (?:i|we) do\b",
     QuestionType.CONFIGURATION: r"\b(?:settings?|config\w*|env(?:ironment)? var\w*|flags?|"
     r"parameters?|defaults?)\b",

@@ -62,10 +62,14 @@ def share_found(text: str, evidence: str) -> float:
     return len(wanted & stems(evidence)) / len(wanted) if wanted else 1.0
 
 
-def initials(text: str) -> set[str]:
-    """The acronyms that a text's capitalised names could have, in lower case."""
+def short_forms(text: str) -> set[str]:
+    """How people may shorten a text's words: "dev" for development, "ri" for Reserved Instance."""
     runs = ["".join(word[0] for word in name.split()).lower() for name in _NAME.findall(text)]
-    return {run[at : at + n] for run in runs for n in range(2, 6) for at in range(len(run) - n + 1)}
+    acronyms = {
+        run[at : at + n] for run in runs for n in range(2, 6) for at in range(len(run) - n + 1)
+    }
+    long = [word for word in WORD.findall(text.lower()) if len(word) >= 7 and word.isalpha()]
+    return acronyms | {word[:n] for word in long for n in (3, 4) if len(word) >= n + 4}
 
 
 def has_pair(text: str, first: str, second: str) -> bool:

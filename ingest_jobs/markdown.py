@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+from selectolax.lexbor import LexborHTMLParser
 
 from core.layout import CELL_BREAK, FENCE
+from ingest_jobs.readers.html import to_markdown
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
@@ -44,6 +46,10 @@ def _block(node: SyntaxTreeNode) -> list[str]:
         case "fence" | "code_block":
             code = node.content.strip("\n").replace(FENCE, "'''")
             return [f"{FENCE}\n{code}\n{FENCE}" if code.strip() else ""]
+        case "html_block" if "<table" in node.content and "</table>" in node.content:
+            page = LexborHTMLParser(node.content).body
+            found = blocks(to_markdown(page)) if page else ()
+            return [block.text if isinstance(block, Heading) else block for block in found]
         case "html_block":
             text = _untagged(" ".join(node.content.split()))
             return [_tidy(html.unescape(text))]

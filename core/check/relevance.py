@@ -43,7 +43,7 @@ def judge(
         "passage": read.score,
         "name_missing": max((retriever.name_likeness(word, query) for word in lacking), default=0),
         "number_missing": query.form is Form.AMOUNT and not NUMBER.search(read.quote),
-        "chatty": query.focus != query.spoken,
+        "plain": query.plain,
         **extra,
     }
     value = sigmoid(weigh(weights, signals))
@@ -73,15 +73,14 @@ def _near_misses(query: Query, read: Reading) -> Iterator[str]:
     otherwise = {
         stem(noun) for word, noun in pairs if content_words(word) and stem(word) not in asked
     }
+    terse = read.doubted and len(asked) <= _FEW_WORDS and query.focus.startswith("What is")
     for word, noun in query.pairs:
         phrase = f"{word} {noun}"
         if phrase.lower() not in query.focus.lower():
             continue
         swapped = word in lacking and stem(noun) in otherwise  # "Jury leave" for "annual leave".
         alone = len(lacking) == 1 and (word in lacking or noun in lacking)
-        if (swapped and alone) or (
-            read.doubted and ((swapped and word in unknown) or (alone and len(asked) <= _FEW_WORDS))
-        ):
+        if (swapped and (alone or (read.doubted and word in unknown))) or (alone and terse):
             yield _unmentioned([phrase])
 
 

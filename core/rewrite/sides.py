@@ -3,12 +3,15 @@
 import re
 from itertools import takewhile
 
+from core.rewrite.tidy import ASKS
 from core.words import content_words, is_function_word
 from core.write.draft import Side
 
 _DIFFERENCE = re.compile(
-    r"(?:differences? (?:between|of)|^compare) (.+?) (?:and|vs\.?|versus|with|to) ((?:[^?.,]|\.\w)+)"
-    r"|^(?:how )?(?:does|do|is|are) (.+?) (?:differ|different|compare) (?:from|to|with) ((?:[^?.,]|\.\w)+)"
+    r"(?:differences? (?:between|of)|^compare) (.+?) "
+    r"(?:and|vs\.?|versus|with|to) ((?:[^?.,]|\.\w)+)"
+    r"|^(?:how )?(?:does|do|is|are) (.+?) (?:differ|different|compare) "
+    r"(?:from|to|with) ((?:[^?.,]|\.\w)+)"
     r"|^([^?:,]+?) (?:vs\.?|versus) ([^?:,]+)\??$",
     re.IGNORECASE,
 )
@@ -18,7 +21,7 @@ _JOINTS = (r" (?:vs\.?|versus|compared (?:to|with)) ", r",? or ", r" and ")
 def split_sides(text: str) -> tuple[Side, ...]:
     """Two sides, or none when the wording doesn't show them."""
     whole = _DIFFERENCE.search(text)
-    if whole and not re.match(r"wh|how", whole[5] or "", re.IGNORECASE):
+    if whole and not ASKS.match(whole[5] or ""):
         return tuple(Side(name, f"What is {name}?") for name in whole.groups() if name)
     joint = next(filter(None, (re.search(cue, text, re.IGNORECASE) for cue in _JOINTS)), None)
     if not joint:

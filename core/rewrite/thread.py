@@ -17,12 +17,15 @@ _ELLIPSIS = re.compile(r"^(?:(?:and |but )?(?:what|how) about|and|same for)\s+(.
 _POINTER = re.compile(
     r"\b(?:it(?! (?:is |be )?(?:possible|true|necessary|ok|safe|worth|make sense)\b)|its|they|them"
     r"|their|he|she|his|her|those|ones?(?=[?.]|$)|(?<=in )there|there(?=[?.]|$)|this|these"
-    r"|(?:(?<=is )|(?<=does )|(?<=did )|(?<=for )|(?<=do )|(?<=was )|(?<=will )|^)that|that(?=[?.]|$))\b",
+    r"|(?:(?<=is )|(?<=does )|(?<=did )|(?<=for )|(?<=do )|(?<=was )|(?<=will )|^)that"
+    r"|that(?=[?.]|$))\b",
     re.IGNORECASE,
 )
+_PHRASE = re.compile(r"(?<!^)\b[A-Z][\w-]*(?: [A-Z][\w-]*)+|\w(?:[\w.-]*\w)?")
 _TURNS = 4  # How far back a topic can come from.
 _TOPIC_WORDS = 8
 _SAME_ROLE = 0.3  # The cosine above which a new word replaces an old one, as Oslo does Lisbon.
+_SAME_KIND = 0.55  # The same, for a bare "Oslo?", which could as well be a new topic.
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,11 @@ def resolve(message: str, history: Sequence[Turn], embed: Embed) -> Resolved:
 
 def _follow(before: Resolved, text: str, embed: Embed) -> Resolved:
     ellipsis = _ELLIPSIS.match(text)
-    if ellipsis and not ASKS.match(ellipsis[1]) and len(content_words(ellipsis[1])) <= 4:
-        if filled := _substitute(before.own, ellipsis[1], embed):
+    fragment = ellipsis[1] if ellipsis else text.removesuffix("?")
+    brief = len(content_words(fragment)) <= 4 if ellipsis else len(text.split()) <= 2
+    if brief and not ASKS.match(fragment):
+        filled = _substitute(before.own, fragment, embed, _SAME_ROLE if ellipsis else _SAME_KIND)
+        if filled:
             return Resolved(filled, before.topic if before.leans else "", before.leans)
     said = stems(text)
     words = content_words(f"{before.topic if before.leans else ''} {before.own}")
@@ -75,33 +81,27 @@ def _points_back(text: str) -> bool:
     return pointer is not None and len(content_words(text[: pointer.start()])) <= 3
 
 
-def _substitute(question: str, fragment: str, embed: Embed) -> str | None:
+def _substitute(question: str, fragment: str, embed: Embed, floor: float) -> str | None:
     """Put the fragment's new words in the place of those that played their role."""
-    known = stems(question)
+    known, kept = stems(question), stems(fragment)
     new = " ".join(word for word in fragment.split() if _is_new(word, known))
-    kept = stems(fragment)
-    old = [
-        phrase
-        for phrase in re.finditer(
-            r"(?<!^)\b[A-Z][\w-]*(?: [A-Z][\w-]*)+|\w(?:[\w.-]*\w)?", question
-        )
-        if _is_new(phrase[0], kept)
-    ]
+    old = [phrase for phrase in _PHRASE.finditer(question) if _is_new(phrase[0], kept)]
     if not new or not old:
         return None
+    left, _, right = (side.strip().lower() for side in fragment.partition(new))
     vectors = embed([new, *(phrase[0] for phrase in old)])
-    lead = fragment.split()[0].lower()
-    likeness = [
-        float(vector @ vectors[0])
-        + 0.2 * (phrase[0][0].isupper() and new[0].isupper())
-        + 0.3
-        * (lead not in {"the", "a", "an"} and question[: phrase.start()].endswith(f" {lead} "))
-        for phrase, vector in zip(old, vectors[1:], strict=True)
-    ]
-    best = old[likeness.index(max(likeness))]
-    if max(likeness) < _SAME_ROLE:
-        return None
-    return question[: best.start()] + new + question[best.end() :]
+
+    def fit(at: int) -> float:
+        phrase = old[at]
+        before, after = question[: phrase.start()].lower(), question[phrase.end() :].lower()
+        led = left not in {"", "the", "a", "an"} and before.endswith(f" {left} ")
+        same_place = led or (bool(right) and after.startswith(f" {right}"))
+        both_names = phrase[0][0].isupper() and new[0].isupper()
+        return float(vectors[at + 1] @ vectors[0]) + 0.3 * same_place + 0.2 * both_names
+
+    best = max(range(len(old)), key=fit)
+    filled = question[: old[best].start()] + new + question[old[best].end() :]
+    return filled if fit(best) >= floor else None
 
 
 def _is_new(phrase: str, known: set[str]) -> bool:

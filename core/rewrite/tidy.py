@@ -12,8 +12,9 @@ _OPENER = re.compile(
     r"^(?:(?:hi|hello|hey|yo|btw|by the way|um+|oops|ouch|so|then|also|please|pls|anyway)\b"
     r"(?: (?:all|team|folks|there|everyone)\b)?"
     r"|(?:(?:good )?(?:morning|afternoon)|ok(?:ay)?(?: done)?|nice|great|cool|thanks|thank you|well"
-    r"|(?:i am |i'm )?sorry|got it|i see|no worries|(?:quick |dumb |silly )?q(?:uestion)?)(?= ?[,.!:;-])"
-    r"|(?:(?:can|could) (?:you|someone|anyone) (?:please )?)?(?:tell|remind) me(?: more)?(?! about| more)"
+    r"|(?:i am |i'm )?sorry|got it|i see|no worries|(?:quick |dumb |silly )?q(?:uestion)?)"
+    r"(?= ?[,.!:;-])"
+    r"|(?:(?:can|could) (?:you|someone|anyone) (?:please )?)?(?:tell|remind) me(?! about| more)"
     r"|(?:do you|does any(?:one|body)|any(?:one|body)) know|i (?:want|need|would like) to know"
     r"|i meant?(?: to ask)?|(?:i was |just )?wondering)[\s,.!:;-]+",
     re.IGNORECASE,

@@ -22,6 +22,7 @@ from bot.jsonl import read_rows
 from bot.report import as_json
 from bot.root import Citewell
 from core.check.weights import FILE, Weights
+from core.models import network
 from core.models.local import Models
 from core.retrieve import Retriever
 from core.rungs import Inquiry
@@ -152,7 +153,8 @@ def main():
     parser.add_argument("work", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")
     arguments = parser.parse_args()
-    sets = list(open_sets(arguments.work, arguments.sets, remembering(Models(Settings()))))
+    network.REMEMBERED = None  # Each fit meets the same texts again.
+    sets = list(open_sets(arguments.work, arguments.sets, Models(Settings())))
     start = Weights.load()
     units = {questions.name: list(unit_examples(questions, start)) for questions in sets}
     for questions in sets:
@@ -164,14 +166,6 @@ def main():
             questions.name, dict(Counter("refused" if r["refused"] else "answered" for r in found))
         )
     FILE.write_text(json.dumps(asdict(fit(sets, units, start)), indent=1) + "\n")
-
-
-def remembering(models):
-    """Each fit meets the same texts again, so no model output is forgotten."""
-    from core.models import network
-
-    network.REMEMBERED = None
-    return models
 
 
 if __name__ == "__main__":

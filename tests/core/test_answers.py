@@ -145,7 +145,10 @@ def test_values_of_different_things_are_no_conflict(ask):
 
 def test_a_comparison_shows_both_sides(ask):
     answer = ask("How much storage does the Basic plan vs the Premium plan include?")
-    assert {citation.document for citation in answer.citations} == {"plans/basic.md", "plans/team.md"}
+    assert {citation.document for citation in answer.citations} == {
+        "plans/basic.md",
+        "plans/team.md",
+    }
 
 
 def test_a_procedure_longer_than_a_chunk_comes_whole_and_in_order(ask):

@@ -38,9 +38,6 @@ def appraise(
             "chance": math.log(quote.chance + 0.02),
             "second_reader": spans.margin,
             "lookup": math.sqrt(row.named) if row and row.cell else 0.0,
-            "row_words": query.coverage(text) if row else 0.0,
-            "row": bool(row),
-            "hop": bool(hit.via),
         }
         context = text if row else f"{head(hit)}{hit.passage.chunk.text}\n{quote.text}"
         read = Reading(

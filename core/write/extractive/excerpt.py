@@ -67,7 +67,9 @@ def excerpt_of(
     at = next(at for at, unit in enumerate(section.units) if unit.end > chosen.unit.start + offset)
     quote = section.quote(at, promise, form)
     chance = sum(chance for start, chance in chances.items() if quote.start <= start < quote.end)
-    lead_in = quote.lead_in or passage.chunk.lead * (chosen.unit.kind == "row")
+    lead_in, carried = quote.lead_in, passage.chunk.lead
+    if chosen.unit.kind in ("row", "item") and carried not in text:  # It is beyond reach.
+        lead_in = " > ".join(filter(None, (carried, lead_in)))
     return Excerpt(chosen, text[quote.start : quote.end], lead_in, quote.start - offset, chance)
 
 

@@ -57,10 +57,23 @@ class Section:
         last = self._with_exception(self._finished(first, last, form))
         start = self.units[first]
         opens_line = first == 0 or self.units[first - 1].line != start.line
-        in_list = listed and first >= top
-        return Quote(
-            start.line if opens_line else start.start, self.units[last].end, lead_in * in_list
-        )
+        context = [lead_in, *self._parents(first)] if listed and first >= top else []
+        edge = start.line if opens_line else start.start
+        return Quote(edge, self.units[last].end, " > ".join(filter(None, context)))
+
+    def _parents(self, at: int) -> list[str]:
+        """The items that a nested one stands under, outermost first."""
+        found: list[str] = []
+        depth = self._indent(at)
+        for above in range(at - 1, self._block(at)[0] - 1, -1):
+            if self._indent(above) < depth:
+                depth = self._indent(above)
+                found.insert(0, self.units[above].text)
+        return found
+
+    def _indent(self, at: int) -> int:
+        line = self.text[self.units[at].line : self.units[at].end]
+        return len(line) - len(line.lstrip())
 
     def _grow(self, at: int, promise: Mapping[int, float], form: Form) -> tuple[int, int]:
         """Take what the unit refers back to, then its likeliest neighbours."""
