@@ -35,9 +35,11 @@ def populate(slack):
     slack.groups["SBOARD"] = ["UHR"]
 
 
-@pytest.fixture(autouse=True)
-def _no_deprecation_warning(monkeypatch):
-    monkeypatch.setenv("SLACKCLIENT_SKIP_DEPRECATION", "1")
+@pytest.fixture(scope="package", autouse=True)
+def _no_deprecation_warning():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLACKCLIENT_SKIP_DEPRECATION", "1")
+        yield
 
 
 @pytest.fixture

@@ -58,7 +58,8 @@ def sync_and_settle(slack, app):
     app.syncer().run()
     eventually(lambda: not any(s.run for s in sync_states(app.database, app.source_names)))
     with mock.patch.object(Watcher, "_look", autospec=True, side_effect=Watcher._look) as look:
-        eventually(lambda: look.call_count > 1)  # So one whole look has followed the sync.
+        # Once this bot's second look has begun, a whole one has followed the sync.
+        eventually(lambda: sum(call.args[0]._app is app for call in look.call_args_list) > 1)
     settle(slack, app.database)
 
 
