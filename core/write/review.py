@@ -15,6 +15,8 @@ from core.write.draft import OFF_TOPIC, Brief, Draft, Evidence, Line
 from core.write.extractive.quote import EXCEPTION
 from core.write.rules import broken_rule
 
+NOTHING_RELEVANT = "No passage is about this question."
+
 _NUMBERED = re.compile(r" *\d")
 
 
@@ -22,7 +24,7 @@ def off_topic(writer: str, brief: Brief) -> Draft | None:
     """The draft to hand back, without calling any model, when nothing relevant was found."""
     if any(hit.score > OFF_TOPIC for hit in brief.hits):
         return None
-    return Draft(writer, problem="No passage is about this question.")
+    return Draft(writer, problem=NOTHING_RELEVANT)
 
 
 class Reviewer:

@@ -10,6 +10,7 @@ from core.check.terms import terms
 from core.types import Complexity, Question
 from core.write.draft import Rewrites
 from core.write.llm.chat import Chat
+from core.write.review import NOTHING_RELEVANT
 
 _TURNS = 6
 _TURN_CHARACTERS = 400
@@ -39,6 +40,8 @@ class LlmRewriter:
         self._chat = chat
 
     def rewrite(self, question: Question, failure: str = "") -> Rewrites:
+        if failure == NOTHING_RELEVANT:
+            return Rewrites()
         conversation = [
             {turn.role: turn.text[:_TURN_CHARACTERS]} for turn in question.history[-_TURNS:]
         ]
