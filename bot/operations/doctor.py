@@ -161,7 +161,8 @@ def _slack(app: Citewell) -> Result:
 def _audiences(app: Citewell, api: Api) -> Iterator[Finding]:
     """Only the faults, since a mistyped id would otherwise show as a source that nobody sees."""
     directory = Directory(api)
-    named = {id: directory.group for source in app.sources for id in source.groups}
+    named: dict[str, Callable[[str], object]] = {}
+    named |= {id: directory.group for source in app.sources for id in source.groups}
     named |= {id: directory.members for source in app.sources for id in source.channels}
     named |= {channel.id: directory.members for channel in app.settings.channels}
     for id, look_up in named.items():

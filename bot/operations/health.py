@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 _WARM_AGAIN_S = 10
 _FRESH_S = 1
+_VITAL = ("dispatcher", "watcher")  # The threads that read the queue and look for follow-ups.
 
 
 class Health:
@@ -49,7 +50,7 @@ class Health:
     def serving(self, is_connected: Callable[[], bool]) -> Iterator[None]:
         """Enter once everything is started. Readiness ends when this is left."""
         self._is_connected = is_connected
-        self._vital = [thread for thread in threading.enumerate() if thread.name == "dispatcher"]
+        self._vital = [thread for thread in threading.enumerate() if thread.name in _VITAL]
         try:
             yield
         finally:

@@ -36,6 +36,7 @@ class Metrics:
 
     def __init__(self, answers: AnswerLog, queue: RequestQueue, syncer: Syncer) -> None:
         self._answers = answers
+        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = prometheus.CollectorRegistry()
         self.registry.register(_Shared(queue, syncer))
         prometheus.ProcessCollector(registry=self.registry)
@@ -48,7 +49,7 @@ class Metrics:
         )
         self._outcomes = self._counter("outcomes", "Answers and refusals.", "result", "strategy")
         self._cost = self._counter("llm_cost_usd", "Spent on calls of known price.")
-        self._errors = self._counter("errors", "Requests that got an apology.")
+        self._errors = self._counter("errors", "Requests that failed.")
         self._retries = self._counter("retries", "Replies that were put off for another try.")
         self._syncs = self._counter("syncs", "Syncs that this process ran.", "source", "result")
 
