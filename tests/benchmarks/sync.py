@@ -129,6 +129,16 @@ def perturbing_embedder(work):
     return embed
 
 
+def write_copies(site, folder, copies):
+    """Each copy's title is marked, or the engine would skip its passages as repeats."""
+    for copy in range(copies):
+        for page in folder.rglob("*.md"):
+            text = re.sub(
+                r"(?m)^#+ .+", rf"\g<0> copy{copy}", page.read_text(errors="replace"), count=1
+            )
+            site.write({f"{copy}/{page.relative_to(folder)}": text})
+
+
 def tenfold(folder, work):
     embed = perturbing_embedder(work)
     for copies in (1, 10):
@@ -136,10 +146,7 @@ def tenfold(folder, work):
         shutil.rmtree(root, ignore_errors=True)
         with Site(root, EMBEDDER) as site:
             site.embedder.embed = embed
-            for copy in range(copies):
-                for page in folder.rglob("*.md"):
-                    text = page.read_text(errors="replace").replace("\n", f" copy{copy}\n", 1)
-                    site.write({f"{copy}/{page.relative_to(folder)}": text})
+            write_copies(site, folder, copies)
             sync_without_model(site, f"x{copies} first sync, all but the model")
     with Site(root, EMBEDDER) as site:
         with timed("x10 build the index"):
