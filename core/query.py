@@ -23,6 +23,10 @@ _AMOUNT = re.compile(
     r"|\b(?:what|which) (?:year|date|time|percent\w*|port|version)|\bwhat %"
     r"|^what (?:is|was|are)\b.*\b(?:max(?:imum)?|min(?:imum)?|limit|price|cap|number of|date)\b"
 )
+_ACCOUNT = re.compile(
+    r"^(?:how|why)\b|\b(?:differen\w+|purpose|meaning|origin|happens?|comes? from)\b"
+    r"|^what (?:does|do|is) .* (?:do|mean|say|about|for)\?"
+)
 _IDENTIFIER = re.compile(r"(?<![\w.])\w+(?:[-._:/]\w+)*")
 
 
@@ -74,7 +78,7 @@ class Query:
         if route(self.own).type in (QuestionType.PROCEDURAL, QuestionType.TROUBLESHOOTING):
             return Form.STEPS
         defines = re.match(r"what (?:is|are)\b", asked) and len(content_words(asked)) <= 3
-        about = re.match(r"how\b|why\b|what (?:does|do) .* (?:do|mean)\b|.*\bdifferen", asked)
+        about = _ACCOUNT.search(asked)
         if defines or about or not re.search(r"\b(?:wh[aieo]\w*|how)\b", asked):
             return Form.EXPLANATION
         return Form.FACT

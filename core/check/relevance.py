@@ -1,5 +1,6 @@
 """How likely it is that a piece of evidence answers a question, and what it lacks if it doesn't."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,10 +8,14 @@ from itertools import pairwise
 from core.check.weights import Signals, sigmoid, weigh
 from core.query import Form, Query
 from core.retrieve import Retriever
-from core.words import NUMBER, WORD, content_words, stem
+from core.words import NUMBER, WORD, content_words, stem, stems
 
 RULED_OUT = 0.3  # What relevance is multiplied by when a rule shows a near miss.
 _FEW_WORDS = 3  # In a question this short, every word is the point.
+_FIGURE_WANTED = re.compile(
+    r"^(?:How many|What\b.*\b(?:date|year|percentage)\b(?! (?:format|range)))"
+)
+_UNCLEAR = "The closest text is related, but doesn't clearly answer the question."
 _RARE = 0.55
 
 
@@ -24,6 +29,7 @@ class Reading:
     score: float  # The reranker's, for the passage.
     doubted: bool = False  # Whether the readers find no answer in it.
     row: bool = False
+    decisive: bool = False  # Whether that doubt settles it.
 
 
 @dataclass(frozen=True)
@@ -39,31 +45,36 @@ def judge(
 ) -> Relevance:
     """`extra` holds the signals that only the writer can supply."""
     lacking = query.missing(read.quote)
+    if query.leans:
+        lacking |= query.missing(read.passage, query.topic_weights)
     signals = {
         "passage": read.score,
         "name_missing": max((retriever.name_likeness(word, query) for word in lacking), default=0),
-        "number_missing": query.form is Form.AMOUNT and not NUMBER.search(read.quote),
+        "number_missing": query.form is Form.AMOUNT and not _has_figure(query, read.quote),
         "plain": query.plain,
         **extra,
     }
     value = sigmoid(weigh(weights, signals))
-    if miss := next(_near_misses(query, read), None):
-        return Relevance(value * RULED_OUT, miss, signals, ruled_out=True)
-    rare = [
-        w
-        for w, weight in query.missing(read.passage).items()
-        if weight >= _RARE and w in query.focus
-    ]
-    problem = (
-        _unmentioned(rare) if rare else "The closest text is related, but doesn't clearly answer."
-    )
-    return Relevance(value, problem, signals, ruled_out=False)
+    miss = next(_near_misses(query, read), "")
+    ruled_out = bool(miss) or (read.doubted and read.decisive)
+    absent = query.missing(read.passage)
+    rare = [word for word, weight in absent.items() if weight >= _RARE and word in query.focus]
+    problem = miss or (_unmentioned(rare) if rare else _UNCLEAR)
+    return Relevance(value * (RULED_OUT if ruled_out else 1), problem, signals, ruled_out)
 
 
 def _near_misses(query: Query, read: Reading) -> Iterator[str]:
     """Signs that the text is about the same topic as the question, but not the same thing."""
     if absent := query.missing_identifiers(read.passage):
         yield _unmentioned(absent)
+    if (
+        query.rewritten
+        and query.leans
+        and (gone := query.missing(read.passage, query.topic_weights))
+    ):
+        yield _unmentioned(list(gone))  # Names from the story around the question.
+    if _FIGURE_WANTED.search(query.focus) and not _has_figure(query, read.quote):
+        yield "The closest text is on the topic, but gives no such figure."
     lacking = query.missing(read.passage)
     unknown = [word for word, weight in lacking.items() if weight == 1]
     if names := [word for word in lacking if query.names(word) and (read.row or word in unknown)]:
@@ -82,6 +93,12 @@ def _near_misses(query: Query, read: Reading) -> Iterator[str]:
         alone = len(lacking) == 1 and (word in lacking or noun in lacking)
         if (swapped and (alone or (read.doubted and word in unknown))) or (alone and terse):
             yield _unmentioned([phrase])
+
+
+def _has_figure(query: Query, text: str) -> bool:
+    """Whether it states a number that the question doesn't. The 2 of EC2 is none."""
+    asked = stems(query.own)
+    return any(NUMBER.match(word) and stem(word) not in asked for word in WORD.findall(text))
 
 
 def _unmentioned(words: Sequence[str]) -> str:

@@ -6,51 +6,23 @@ A SET is a folder with docs/ and questions.jsonl. WORK keeps a synced home for e
 held-out replies as NAME.held-out.jsonl. The sample handbook's questions always take part.
 """
 
-import argparse
 import json
-from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
-from bot.config import sample_folder
-from bot.evaluation.trial import Case
-from bot.jsonl import read_rows
-from bot.report import as_json
-from bot.root import Citewell
 from core.check.weights import FILE, Weights
-from core.models import network
-from core.models.local import Models
-from core.retrieve import Retriever
-from core.rungs import Inquiry
-from core.settings import Settings
-from core.types import Strategy
 from core.words import content_words, stem, stems
 from core.write.extractive.candidates import candidates
 from core.write.extractive.excerpt import excerpt_of
+from tests.benchmarks.question_sets import from_command_line
 
-SAMPLE_QUESTIONS = Path(__file__).parents[2] / "docs" / "sample-questions.jsonl"
 EVIDENCE_SIGNALS = ("passage", "name_missing", "number_missing")
 EVIDENCE_KEPT = 0.95  # Of right answers. A generated one has the claim check to pass as well.
 UNANSWERABLE_COST = 1.5  # Answering what the documents don't is worse than a needless refusal.
-
-
-@dataclass
-class QuestionSet:
-    name: str
-    app: Citewell
-    rows: list
-
-    def first_rungs(self):
-        retriever = Retriever(self.app.library, self.app.models, self.app.source_names)
-        for row in self.rows:
-            inquiry = Inquiry(row.value.asked_of(retriever.sources), retriever, None)
-            _, brief = inquiry.climb(Strategy.SELF_RAG, None)
-            if brief.hits and not brief.sides:
-                yield row.value, inquiry, brief
 
 
 def answers(case, excerpt):
@@ -131,40 +103,12 @@ def fit(sets, units, start):
     )
 
 
-def replies(questions, weights):
-    engine = questions.app.engine
-    engine = replace(engine, writer=replace(engine.writer, weights=weights))
-    for row in questions.rows:
-        outcome = engine.ask(row.value.asked_of(questions.app.source_names), record=False)
-        yield as_json(outcome) | {"id": row.id}
-
-
-def open_sets(work, folders, models):
-    places = [(folder.name, folder / "docs", folder / "questions.jsonl") for folder in folders]
-    for name, docs, file in [*places, ("sample", sample_folder(), SAMPLE_QUESTIONS)]:
-        app = Citewell(Settings(home=work / name, docs=docs))
-        app.models = models
-        app.syncer().run()
-        yield QuestionSet(name, app, list(read_rows(file, Case)))
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("sets", type=Path, nargs="+")
-    arguments = parser.parse_args()
-    network.REMEMBERED = None  # Each fit meets the same texts again.
-    sets = list(open_sets(arguments.work, arguments.sets, Models(Settings())))
-    start = Weights.load()
+    sets, start = from_command_line(__doc__), Weights.load()
     units = {questions.name: list(unit_examples(questions, start)) for questions in sets}
     for questions in sets:
-        weights = fit([other for other in sets if other is not questions], units, start)
-        found = list(replies(questions, weights))
-        lines = "".join(json.dumps(reply, default=str) + "\n" for reply in found)
-        (arguments.work / f"{questions.name}.held-out.jsonl").write_text(lines)
-        print(
-            questions.name, dict(Counter("refused" if r["refused"] else "answered" for r in found))
-        )
+        others = [other for other in sets if other is not questions]
+        questions.write_replies("held-out", fit(others, units, start))
     FILE.write_text(json.dumps(asdict(fit(sets, units, start)), indent=1) + "\n")
 
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from core.check.relevance import RULED_OUT, Reading, Relevance, judge
+from core.check.relevance import Reading, Relevance, judge
 from core.check.weights import Signals
 from core.query import Query
 from core.retrieve import Retriever, head
@@ -47,9 +47,7 @@ def appraise(
             hit.score,
             doubted=margin < _CONVINCED,
             row=bool(row),
+            decisive=strict,
         )
-        relevance = judge(query, read, retriever, weights, signals)
-        if strict and read.doubted and not relevance.ruled_out:
-            relevance = replace(relevance, value=relevance.value * RULED_OUT, ruled_out=True)
-        judged.append(Appraisal(quote, relevance))
+        judged.append(Appraisal(quote, judge(query, read, retriever, weights, signals)))
     return judged
