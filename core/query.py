@@ -27,6 +27,11 @@ _ACCOUNT = re.compile(
     r"^(?:how|why)\b|\b(?:differen\w+|purpose|meaning|origin|happens?|comes? from)\b"
     r"|^what (?:does|do|is) .* (?:do|mean|say|about|for)\?"
 )
+# These say what kind of answer is wanted, so the evidence need not repeat them.
+_ASKING_WORDS = re.compile(
+    r"(?<=\bhow )(?:long|often|far|soon|quickly|big)\b|\b(?:differ\w*|compared?|versus)\b",
+    re.IGNORECASE,
+)
 _IDENTIFIER = re.compile(r"(?<![\w.])\w+(?:[-._:/]\w+)*")
 
 
@@ -93,7 +98,7 @@ class Query:
     @cached_property
     def weights(self) -> Mapping[str, float]:
         """Each content word's rarity in the documents, from 0 to 1."""
-        return self.rarity(content_words(self.own))
+        return self.rarity(content_words(_ASKING_WORDS.sub(" ", self.own)))
 
     @cached_property
     def topic_weights(self) -> Mapping[str, float]:

@@ -22,9 +22,10 @@ _SMALL_TALK = {
 
 # The first that matches gives the type.
 _CUES = {
-    QuestionType.COMPARATIVE: r"\b(?:vs\.?|versus|compared?|comparison|differences?|differ(?:s|ent"
-    r" from)?)\b|\band\b.*\b(?:each|both|respectively)\b|^(?:which|who)\b.*[,:].*\bor\b"
-    r"|^(?:which|who|what)\b.*\b(?:first|more|less|is \w+er)\b.*\bor\b|\bor\b.*\bwhich\b",
+    QuestionType.COMPARATIVE: r"\b(?:vs|versus|compared?|comparison|differences?|differs?)\b"
+    r"|\bdifferent from\b|\b(?:long|high|low|cheap|bigg)er\b.*\bor\b|\bor\b.*\bwhich\b"
+    r"|\band\b.*\b(?:each|both|respectively)\b|^(?:which|who)\b.*[,:].*\bor\b"
+    r"|^(?:which|who|what)\b.*\b(?:first|more|less|is \w+er)\b.*\bor\b",
     QuestionType.TROUBLESHOOTING: r"\b(?:errors?|fail(?:s|ed|ing|ure)?|broken|crash\w*|stuck|fix"
     r"|troubleshoot\w*|not working|(?:doesn|won|can|isn)['’]?t (?:work|start|connect|open))\b",
     QuestionType.PROCEDURAL: r"\bhow (?:do|can|should|would) (?:i|we|you|one)\b|\bhow to\b"

@@ -29,7 +29,7 @@ from core.types import (
 )
 from core.write.draft import OFF_TOPIC, Brief, Draft, Hit
 
-_CLOSE_SCORE = -6.0  # Below this reranker logit a page is not worth suggesting.
+_CLOSE_SCORES = (-9.5, -6.0)  # The reranker logit that a first page needs, and any other.
 _CLOSEST = 3
 _EXCERPT = 300
 _NOTHING = "No synced document that this reply may draw on comes near the question."
@@ -152,7 +152,7 @@ def _closest(hits: Sequence[Hit]) -> tuple[Page, ...]:
     """The best passage of each of the best documents."""
     pages: dict[tuple[str, str], Page] = {}
     for hit in hits:
-        if hit.score > _CLOSE_SCORE:
+        if hit.score > _CLOSE_SCORES[bool(pages)]:
             pages.setdefault(
                 (hit.passage.source, hit.passage.document), Page(**_place(hit.passage))
             )

@@ -27,7 +27,8 @@ FUNCTION_WORDS = frozenset(
     ours out over own please really s same shall she should so some someone something sort still
     such t take tell than that the their them then there these they thing things this those to too
     under up us use used using very via vs want wants was way we were what whats when where whether
-    which while who whom whose why will with would yes you your""".split()  # noqa: SIM905
+    which while who whom whose why will with would yes you your
+    cant dont doesnt wont isnt ive u ur lol pls til ugh""".split()  # noqa: SIM905
 )
 
 

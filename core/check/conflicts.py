@@ -12,7 +12,7 @@ from core.write.draft import Brief, Draft, Evidence, Hit, Line
 
 _ALIKE = 0.6  # The cosine from which two sentences are taken to state the same thing.
 _RELEVANT = -2.0  # The reranker's logit.
-_NOTICE = "These documents give different values. Check which one is current."
+_NOTICE = "These documents give different values. Check which one applies to you."
 
 
 def with_conflicts(query: Query, brief: Brief, draft: Draft, embedder: Embedder) -> Draft:
@@ -47,7 +47,7 @@ def with_conflicts(query: Query, brief: Brief, draft: Draft, embedder: Embedder)
     added = Line(rival.quote, (rival,), rival.passage.chunk.path)
     newer = bool(first.date and rival.passage.date and rival.passage.date > first.date)
     lines = (added, *draft.lines) if newer else (*draft.lines, added)
-    return replace(draft, lines=tuple(map(_dated, lines)), notices=(*draft.notices, _NOTICE))
+    return replace(draft, lines=tuple(map(_even, lines)), notices=(*draft.notices, _NOTICE))
 
 
 def _key_sentence(query: Query, line: Line) -> str:
@@ -73,6 +73,8 @@ def _differ(ours: dict[str, set[str]], theirs: dict[str, set[str]]) -> bool:
     return any(ours[unit].isdisjoint(theirs[unit]) for unit in shared)
 
 
-def _dated(line: Line) -> Line:
+def _even(line: Line) -> Line:
+    """Dated, and with no bold that would favour one value."""
     date = line.evidence[0].passage.date if line.evidence else None
-    return replace(line, heading=f"{line.heading} ({date})") if date and line.heading else line
+    heading = f"{line.heading} ({date})" if date and line.heading else line.heading
+    return replace(line, heading=heading, emphasis=None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from core.check.weights import Signals, sigmoid, weigh
-from core.query import Form, Query
+from core.query import Query
 from core.retrieve import Retriever
 from core.words import NUMBER, WORD, content_words, stem, stems
 
@@ -27,6 +27,7 @@ class Reading:
     passage: str
     unit: str  # The sentences or row in which the answer lies.
     score: float  # The reranker's, for the passage.
+    holds: float  # The answerability model's logit.
     doubted: bool = False  # Whether the readers find no answer in it.
     row: bool = False
     decisive: bool = False  # Whether that doubt settles it.
@@ -47,10 +48,11 @@ def judge(
     lacking = query.missing(read.quote)
     if query.leans:
         lacking |= query.missing(read.passage, query.topic_weights)
+    likeness = {word: retriever.name_likeness(word, query) for word in lacking}
     signals = {
         "passage": read.score,
-        "name_missing": max((retriever.name_likeness(word, query) for word in lacking), default=0),
-        "number_missing": query.form is Form.AMOUNT and not _has_figure(query, read.quote),
+        "holds": read.holds * (not query.form.explains),
+        "name_missing": max(likeness.values(), default=0.0),
         "plain": query.plain,
         **extra,
     }
@@ -58,7 +60,10 @@ def judge(
     miss = next(_near_misses(query, read), "")
     ruled_out = bool(miss) or (read.doubted and read.decisive)
     absent = query.missing(read.passage)
-    rare = [word for word, weight in absent.items() if weight >= _RARE and word in query.focus]
+    names = [word for word in absent if likeness.get(word, 0) > 0.5]
+    paired = {word for pair in query.pairs for word in pair}  # A lone word is often just a verb.
+    paired |= set(absent) if len(absent) == 1 else set()
+    rare = names or [w for w in absent if absent[w] >= _RARE and w in paired and w in query.focus]
     problem = miss or (_unmentioned(rare) if rare else _UNCLEAR)
     return Relevance(value * (RULED_OUT if ruled_out else 1), problem, signals, ruled_out)
 
@@ -87,7 +92,8 @@ def _near_misses(query: Query, read: Reading) -> Iterator[str]:
     terse = read.doubted and len(asked) <= _FEW_WORDS and query.focus.startswith("What is")
     for word, noun in query.pairs:
         phrase = f"{word} {noun}"
-        if phrase.lower() not in query.focus.lower():
+        asked_in = query.focus.lower()
+        if phrase.lower() not in asked_in or asked_in.startswith(f"who {word.lower()} "):
             continue
         swapped = word in lacking and stem(noun) in otherwise  # "Jury leave" for "annual leave".
         alone = len(lacking) == 1 and (word in lacking or noun in lacking)

@@ -25,15 +25,14 @@ class Judge:
         cited = list(dict.fromkeys(evidence for line in draft.lines for evidence in line.evidence))
         answer = "\n".join(f"{line.heading}\n{line.text}".strip() for line in draft.lines)
         evidence = "\n".join(map(_in_context, cited))
-        embedded = self.embed([answer, evidence])
+        embedded = self.embed([answer, evidence, "\n".join(one.quote for one in cited)])
+        likeness = float((embedded.rows[1:] @ embedded.rows[0]).max())  # Neighbours can dilute it.
         relevance = draft.relevance
         if relevance is None:
-            judged = self._relevance(inquiry, brief, cited)
-            relevance = judged.value
-            if relevance < draft.claim_support:
-                draft = replace(draft, problem=judged.problem)
+            judged = self._relevance(inquiry, brief, cited, answer)
+            relevance, draft = judged.value, replace(draft, problem=judged.problem)
         support = Support(
-            semantic_support=min(max(float(embedded.rows[0] @ embedded.rows[1]), 0.0), 1.0),
+            semantic_support=min(max(likeness, 0.0), 1.0),
             claim_support=draft.claim_support,
             relevance=relevance,
             grounding=share_found(answer, evidence),
@@ -42,13 +41,24 @@ class Judge:
         calls, notes = (*draft.calls, *embedded.calls), (*draft.notes, *embedded.notes)
         return support, replace(draft, calls=calls, notes=notes)
 
-    def _relevance(self, inquiry: Inquiry, brief: Brief, cited: list[Evidence]) -> Relevance:
-        used = [hit for hit in brief.hits if any(hit.passage == e.passage for e in cited)]
+    def _relevance(
+        self, inquiry: Inquiry, brief: Brief, cited: list[Evidence], answer: str
+    ) -> Relevance:
+        """Of a generated answer, whose claims may all be true and still miss the question."""
+        query, retriever = inquiry.query, inquiry.retriever
+        used = [hit for hit in brief.hits if any(hit.passage == one.passage for one in cited)]
         hits = used or brief.hits
-        passages = "\n".join(head(hit) + hit.passage.chunk.text for hit in hits)
-        quotes, bare = map(_in_context, cited), (evidence.quote for evidence in cited)
-        read = Reading("\n".join(quotes), passages, "\n".join(bare), max(hit.score for hit in hits))
-        return judge(inquiry.query, read, inquiry.retriever, self.weights.evidence, {})
+        (holds,) = retriever.models.answerability.scores(query.spoken, [answer])
+        read = Reading(
+            quote="\n".join(map(_in_context, cited)),
+            passage="\n".join(head(hit) + hit.passage.chunk.text for hit in hits),
+            unit="\n".join(one.quote for one in cited),
+            score=max(hit.score for hit in hits),
+            holds=holds,
+            doubted=holds < 0,
+            decisive=query.plain and not brief.sides,
+        )
+        return judge(query, read, retriever, self.weights.evidence, {})
 
 
 def _in_context(evidence: Evidence) -> str:

@@ -5,15 +5,18 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from core.models.network import Floats, Network, Task, core_count, load
 from core.models.reader import Reader
 from core.settings.answering import AnsweringSettings
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,7 @@ class Models:
         self._networks: dict[tuple[str, Task], Network] = {}
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._pool = ThreadPoolExecutor(core_count(), "model")
+        self._callers = ThreadPoolExecutor(thread_name_prefix="model-caller")
         background = ThreadPoolExecutor(core_count(), "sync-model", initializer=_step_back)
         name = settings.embedding_model
         self.embedder = Embedder(name, partial(self._load, name, "embed"), self._pool, background)
@@ -94,12 +98,24 @@ class Models:
     def second_reader(self) -> Reader:
         return Reader(self._load(self._settings.second_reader_model, "read"), self._pool)
 
+    @property
+    def answerability(self) -> Classifier:
+        return self.classifier(self._settings.answerability_model)
+
     def classifier(self, name: str) -> Classifier:
         return Classifier(self._load(name, "classify"), self._pool)
 
+    def beside(self, work: Callable[..., _T], *arguments: object) -> Future[_T]:
+        """Start one model's work, so that another's can use the other cores meanwhile."""
+        return self._callers.submit(work, *arguments)
+
     def warm(self) -> None:
         """Load what every question needs."""
-        _ = self.embedder.dimensions, self.reranker, self.reader, self.second_reader
+        names = ("second_reader", "answerability", "reader", "reranker")
+        loading = [self.beside(getattr, self, name) for name in names]
+        self.embedder.network()
+        for model in loading:
+            model.result()
 
     def _load(self, name: str, task: Task) -> Network:
         with self._locks[name]:

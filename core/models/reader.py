@@ -1,5 +1,6 @@
 """A SQuAD 2 reader: where in a text the answer lies, and whether it lies there at all."""
 
+import re
 import sys
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -12,6 +13,8 @@ from tokenizers import Encoding
 from core.models.network import Floats, Network
 
 _LONGEST_SPAN = 40  # Word pieces.
+_LAYOUT = re.compile(r"`+|\n+| [|>] ")
+_PUNCTUATION = {" | ": "; ", " > ": ": "}
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,26 @@ class Reader:
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Spans]:
         """Read each (question, text) pair."""
-        outputs = self.network.run(pairs, self.pool)
-        return list(map(_spans, map(self.network.encode, pairs), outputs))
+        flat = [_as_prose(text) for _, text in pairs]
+        inputs = [(question, prose) for (question, _), (prose, _) in zip(pairs, flat, strict=True)]
+        outputs = self.network.run(inputs, self.pool)
+        return list(map(_spans, map(self.network.encode, inputs), outputs, (at for _, at in flat)))
 
 
-def _spans(encoding: Encoding, logits: Floats) -> Spans:
+def _as_prose(text: str) -> tuple[str, list[int]]:
+    """The text punctuated as readers know it, and where each of its characters came from."""
+    prose, origin, done = "", [], 0
+    for mark in _LAYOUT.finditer(text):
+        ended = text[: mark.start()].endswith((".", ":", "!", "?"))
+        plain = _PUNCTUATION.get(mark[0], "" if "`" in mark[0] else " " if ended else ". ")
+        prose += text[done : mark.start()] + plain
+        origin += [*range(done, mark.start()), *[mark.start()] * len(plain)]
+        done = mark.end()
+    return prose + text[done:], [*origin, *range(done, len(text) + 1)]
+
+
+def _spans(encoding: Encoding, logits: Floats, origin: list[int]) -> Spans:
     text = [at for at, sequence in enumerate(encoding.sequence_ids) if sequence == 1]
-    return Spans(np.array(encoding.offsets)[text], logits[:, text], float(logits[:, 0].sum()))
+    pieces = np.array(encoding.offsets)[text].reshape(-1, 2)
+    offsets = np.array(origin)[pieces - (0, 1)] + (0, 1)
+    return Spans(offsets, logits[:, text], float(logits[:, 0].sum()))

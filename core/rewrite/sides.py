@@ -3,26 +3,33 @@
 import re
 from itertools import takewhile
 
-from core.rewrite.tidy import ASKS
 from core.words import content_words, is_function_word
 from core.write.draft import Side
 
-_DIFFERENCE = re.compile(
-    r"(?:differences? (?:between|of)|^compare) (.+?) "
-    r"(?:and|vs\.?|versus|with|to) ((?:[^?.,]|\.\w)+)"
-    r"|^(?:how )?(?:does|do|is|are) (.+?) (?:differ|different|compare) "
-    r"(?:from|to|with) ((?:[^?.,]|\.\w)+)"
-    r"|^([^?:,]+?) (?:vs\.?|versus) ([^?:,]+)\??$",
-    re.IGNORECASE,
+_SIDE = r"((?:[^?.,]|\.\w)+?)"
+_END = r"(?:[?,]|\.(?!\w)|$)"
+_DIFFERENCES = (
+    rf"(?:differences? in|^(?:how )?(?:does|do|is|are)) (?P<of>.+?)(?: differ\w*)? between {_SIDE} "
+    rf"and {_SIDE}{_END}",
+    rf"^compare (?P<of>.+?) (?:for|in|of|on) {_SIDE} (?:and|vs\.?|with|to) {_SIDE}{_END}",
+    rf"(?:differences? (?:between|of)|^compare)(?P<of>) {_SIDE} "
+    rf"(?:and|vs\.?|with|to) {_SIDE}{_END}",
+    rf"^(?:how )?(?:does|do|is|are)(?P<of>) (.+?) (?:differ\w*|compare) "
+    rf"(?:from|to|with) {_SIDE}{_END}",
 )
 _JOINTS = (r" (?:vs\.?|versus|compared (?:to|with)) ", r",? or ", r" and ")
 
 
 def split_sides(text: str) -> tuple[Side, ...]:
     """Two sides, or none when the wording doesn't show them."""
-    whole = _DIFFERENCE.search(text)
-    if whole and not ASKS.match(whole[5] or ""):
-        return tuple(Side(name, f"What is {name}?") for name in whole.groups() if name)
+    for pattern in _DIFFERENCES:
+        if whole := re.search(pattern, text, re.IGNORECASE):
+            of = (
+                f"{whole['of']} for "
+                if content_words(whole["of"].replace("difference", ""))
+                else ""
+            )
+            return tuple(Side(name, f"What is {of}{name}?") for name in whole.groups()[1:])
     joint = next(filter(None, (re.search(cue, text, re.IGNORECASE) for cue in _JOINTS)), None)
     if not joint:
         return ()
@@ -39,7 +46,8 @@ def split_sides(text: str) -> tuple[Side, ...]:
     head, tail = before[:-n], after[m:]
     names = " ".join(before[-n:]), " ".join(after[:m]).rstrip(",:?.")
     closing = after[m - 1][len(after[m - 1].rstrip(",:?.")) :]
-    return tuple(Side(name, " ".join([*head, name + closing, *tail])) for name in names)
+    opening = ["What is"] if all(map(_inside, head + tail)) else []  # "Basic vs Pro price?"
+    return tuple(Side(name, " ".join([*opening, *head, name + closing, *tail])) for name in names)
 
 
 def _inside(word: str) -> bool:

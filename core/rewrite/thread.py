@@ -86,6 +86,7 @@ def _substitute(question: str, fragment: str, embed: Embed, floor: float) -> str
     known, kept = stems(question), stems(fragment)
     new = " ".join(word for word in fragment.split() if _is_new(word, known))
     old = [phrase for phrase in _PHRASE.finditer(question) if _is_new(phrase[0], kept)]
+    old = [phrase for phrase in old if not question[: phrase.start()].lower().endswith("how ")]
     if not new or not old:
         return None
     left, _, right = (side.strip().lower() for side in fragment.partition(new))

@@ -25,6 +25,10 @@ class AnsweringSettings(BaseModel):
         "deepset/roberta-base-squad2",
         description="Reads the chosen quote again. Relevance is calibrated for the default.",
     )
+    answerability_model: str = Field(
+        "cross-encoder/qnli-electra-base",
+        description="Says if a quote holds an answer. Relevance is calibrated for the default.",
+    )
     device: Literal["cpu", "cuda", "mps"] = Field(
         "cpu", description="`cpu` runs the models compiled to int8; the others run them in torch."
     )

@@ -6,7 +6,9 @@ from typing import Protocol
 from core.documents import Passage
 from core.types import Claim, Complexity, ModelCall, Question, QuestionType
 
-OFF_TOPIC = -8.0  # The reranker gives an unrelated passage about -11, and a chatty match above -6.
+OFF_TOPIC = (
+    -10.5
+)  # The reranker gives an unrelated passage about -11, a loose paraphrase -8 to -10.
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from core.write.extractive.candidates import candidates
 from core.write.extractive.excerpt import excerpt_of
 from tests.benchmarks.question_sets import from_command_line
 
-EVIDENCE_SIGNALS = ("passage", "name_missing", "number_missing")
+EVIDENCE_SIGNALS = ("passage", "holds", "name_missing")
 EVIDENCE_KEPT = 0.95  # Of right answers. A generated one has the claim check to pass as well.
 UNANSWERABLE_COST = 1.5  # Answering what the documents don't is worse than a needless refusal.
 

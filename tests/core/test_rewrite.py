@@ -77,6 +77,15 @@ def test_follow_ups(models, earlier, message, standalone):
             "Is the cap in Oslo vs Lisbon daily?",
             ["Is the cap in Oslo daily?", "Is the cap in Lisbon daily?"],
         ),
+        ("Basic vs Pro price?", ["What is Basic price?", "What is Pro price?"]),
+        (
+            "How does leave differ between Peru and Chile?",
+            ["What is leave for Peru?", "What is leave for Chile?"],
+        ),
+        (
+            "Compare the caps for Oslo and Rome.",
+            ["What is the caps for Oslo?", "What is the caps for Rome?"],
+        ),
         ("Who owns the budget?", []),
     ],
 )

@@ -28,10 +28,6 @@ class Candidate:
     signals: Signals
     chance: float = 0.0  # Of being the unit that answers, if any of them does.
 
-    @property
-    def answer(self) -> str:
-        return self.hit.passage.chunk.text[self.span.start : self.span.end]
-
 
 def candidates(
     query: Query, hits: Sequence[Hit], models: Models, weights: Signals

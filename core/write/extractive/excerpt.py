@@ -10,7 +10,6 @@ from core.query import Form
 from core.write.extractive.candidates import Candidate
 from core.write.extractive.quote import Section
 
-_LIKELY_SPAN = -10.0
 _REACH = {Form.STEPS: 8}  # Chunks on each side; one for any other form.
 
 
@@ -25,20 +24,6 @@ class Excerpt:
     @property
     def heading(self) -> str:
         return " > ".join(filter(None, (self.candidate.hit.passage.chunk.path, self.lead_in)))
-
-    @property
-    def emphasis(self) -> tuple[int, int] | None:
-        """The answer's words, where the reader or a table's header shows which they are."""
-        span = self.candidate.span
-        start, end = span.start - self.start, span.end - self.start
-        sure = span.margin > _LIKELY_SPAN or self.candidate.unit.kind == "row"
-        if not sure or self.candidate.unit.kind == "code" or not 0 <= start < end <= len(self.text):
-            return None
-        while start and self.text[start - 1].isalnum():
-            start -= 1
-        while end < len(self.text) and self.text[end].isalnum():
-            end += 1
-        return start, end
 
     def holds(self, other: Candidate) -> bool:
         same = other.hit == self.candidate.hit

@@ -10,6 +10,7 @@ from core.query import Form
 _FACT_WORDS = 45  # A quote grows until it has this many words, unless its section ends first.
 _OPEN_WORDS = 60
 _TOO_SHORT = 25
+_PROMISING = 0.02  # The chance at which a short quote reaches into the next paragraph.
 _SHORT_LIST = 80  # A list of this many words is quoted whole.
 _MOST = 160  # Only a procedure goes on past this.
 
@@ -18,7 +19,7 @@ _CONTINUES = re.compile(
     r"|But|Then|So|Therefore|For example)\b"
 )
 EXCEPTION = re.compile(
-    r"^(?:However|But|Except|Exceptions?|Unless|Only|Note|Important|Warning|Caution)\b"
+    r"^(?:However|But|Except|Exceptions?|Unless|Only|Note|Important|Warning|Caution|Never)\b"
     r"|^(?:This|That|These|It|They)\b.*(?:\bnot\b|n['’]t\b|\bonly\b|\bexclud|\bno longer\b)"
     r"|(?:\bnot|n['’]t) (?:appl(?:y|icable)|eligible|covered)\b|\b(?:is|are) (?:excluded|exempt)\b"
 )
@@ -81,9 +82,9 @@ class Section:
         unit, goal = self.units[at], _OPEN_WORDS if form.explains else _FACT_WORDS
         refers = unit.kind == "code" or _CONTINUES.match(unit.text)
         first -= bool(at and refers and self.units[at - 1].kind in ("sentence", "item"))
-        while (size := self._size(first, last)) < goal and not self._lists_next(last):
-            roams = form.explains or size < _TOO_SHORT
-            ahead = self._may_take(last + 1, last, roams)
+        while self._size(first, last) < goal and not self._lists_next(last):
+            bare = self._size(first, last) < _TOO_SHORT and promise.get(last + 1, 0) > _PROMISING
+            ahead = self._may_take(last + 1, last, form.explains or bare)
             behind = (
                 self._may_take(first - 1, first, False) and self._size(first - 1, last) <= goal + 15
             )
@@ -118,9 +119,7 @@ class Section:
                 while last < bottom and (whole or self._size(first, last) < _SHORT_LIST):
                     last += 1
                 return last
-            if not self._dangles(last) and self._size(first, last) >= 12:
-                break
-            if not self._dangles(last) and not self._may_take(last + 1, last, True):
+            if not self._dangles(last):
                 break
             last += 1
         return last

@@ -1,7 +1,8 @@
 """Choose the quote that answers, or one for each side of a comparison, and judge its relevance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
 
 from core.check.weights import Weights
 from core.library import Library
@@ -40,13 +41,17 @@ class ExtractiveWriter:
             ]
             problem = f"Nothing was found to compare for “{lacking[0]}”." if lacking else ""
             return Draft(_NAME, problem=problem)
-        chosen = max(options, key=lambda parts: min(part.relevance.value for part in parts))
+        chosen = max(options, key=_relevance)
         weakest = min((part.relevance for part in chosen), key=lambda relevance: relevance.value)
-        quoted = {part.excerpt.text: part.excerpt for part in chosen}.values()
-        lines = tuple(line for excerpt in quoted for line in _lines(excerpt))
+        quoted = {part.excerpt.text: part for part in chosen}.values()
+        lines = [line for part in quoted for line in _lines(part)]
+        if len(quoted) < len(brief.sides):  # Bold would single out one side.
+            lines = [replace(line, emphasis=None) for line in lines]
         pieces = sum(self.models.reranker.count(hit.passage.chunk.searchable) for hit in hits)
         calls = (ModelCall("local readers", pieces, 0, 0.0),)
-        return Draft(_NAME, lines, 1.0, weakest.value, problem=weakest.problem, calls=calls)
+        return Draft(
+            _NAME, tuple(lines), 1.0, _relevance(chosen), problem=weakest.problem, calls=calls
+        )
 
     def appraised(self, query: Query, hits: Sequence[Hit], retriever: Retriever) -> list[Appraisal]:
         """The likeliest quotes from these passages, the most relevant first."""
@@ -66,11 +71,16 @@ def _names(excerpt: Excerpt, side: Side) -> bool:
     return share_found(side.name, head(excerpt.candidate.hit) + excerpt.text) >= 0.6
 
 
-def _lines(excerpt: Excerpt) -> list[Line]:
-    hit = excerpt.candidate.hit
-    line = Line(
-        excerpt.text, (Evidence(hit.passage, excerpt.text),), excerpt.heading, excerpt.emphasis
-    )
+def _relevance(parts: Sequence[Appraisal]) -> float:
+    """A side's question is cut from a longer one and reads badly, so one side may vouch a little
+    for the other. Never for a near miss."""
+    values = [max(part.relevance.value, 1e-9) for part in parts]
+    return min(values) if any(p.relevance.ruled_out for p in parts) else geometric_mean(values)
+
+
+def _lines(part: Appraisal) -> list[Line]:
+    hit, text = part.excerpt.candidate.hit, part.excerpt.text
+    line = Line(text, (Evidence(hit.passage, text),), part.excerpt.heading, part.emphasis)
     if hit.via is None:
         return [line]
     bridge = hit.via.evidence
