@@ -72,12 +72,6 @@ def _near_misses(query: Query, read: Reading) -> Iterator[str]:
     """Signs that the text is about the same topic as the question, but not the same thing."""
     if absent := query.missing_identifiers(read.passage):
         yield _unmentioned(absent)
-    if (
-        query.rewritten
-        and query.leans
-        and (gone := query.missing(read.passage, query.topic_weights))
-    ):
-        yield _unmentioned(list(gone))  # Names from the story around the question.
     if _FIGURE_WANTED.search(query.focus) and not _has_figure(query, read.quote):
         yield "The closest text is on the topic, but gives no such figure."
     lacking = query.missing(read.passage)

@@ -62,6 +62,7 @@ def compile_model(name: str, task: Task, folder: Path) -> None:
         per_channel=True,
         reduce_range=True,
         weight_type=QuantType.QInt8,
+        use_external_data_format=True,  # Loading then leaves no second copy in memory.
     )
     exact.unlink()
     reference.tokenizer.save(str(folder / "tokenizer.json"))

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -27,7 +27,7 @@ Floats = NDArray[np.float32]
 Texts = tuple[str] | tuple[str, str]
 Forward = Callable[[NDArray[np.int64], NDArray[np.int64]], Floats]
 
-_FORMAT = 2  # Raise it when compiled files change.
+_FORMAT = 3  # Raise it when compiled files change.
 REMEMBERED: int | None = 512  # Outputs, for each model.
 
 
@@ -41,17 +41,23 @@ class Card:
 class Network:
     def __init__(self, card: Card, tokenizer: Tokenizer, forward: Forward) -> None:
         self.card, self._forward = card, forward
-        self._counter, self._cutter = tokenizer, copy.deepcopy(tokenizer)
-        self._cutter.enable_truncation(card.window)
+        self._tokenizer = tokenizer
+        tokenizer.enable_truncation(card.window)
         # A later rung of the cascade meets the same texts again, and pays only for new ones.
         self._output = lru_cache(REMEMBERED)(self._compute)
 
     def count(self, text: str) -> int:
         return len(self._counter.encode(text, add_special_tokens=False))
 
+    @cached_property
+    def _counter(self) -> Tokenizer:
+        uncut = copy.deepcopy(self._tokenizer)
+        uncut.no_truncation()
+        return uncut
+
     def encode(self, texts: Texts) -> Encoding:
         """Tokenize to fit the window. Of a pair, the longer text is cut first."""
-        return self._cutter.encode(*texts)
+        return self._tokenizer.encode(*texts)
 
     def run(self, inputs: Sequence[Texts], pool: Executor) -> list[Floats]:
         """Run inputs singly, one to a core: no padding, and no result depends on its batch."""
@@ -80,7 +86,11 @@ def load(name: str, task: Task, device: str) -> Network:
     options.enable_mem_pattern = False  # A pattern is kept for every length of text.
     options.log_severity_level = 3
     try:
-        session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+        session = onnxruntime.InferenceSession(
+            folder / "model.onnx",
+            options,
+            disabled_optimizers=["SkipLayerNormFusion"],  # Its kernel costs 15% of a run.
+        )
         card = Card(**json.loads((folder / "card.json").read_text()))
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     except Exception as error:  # Neither library has a base class for its failures.

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from core.models.network import Floats
-from core.query import Query
 from core.rewrite.tidy import ASKS, tidy
 from core.route import small_talk
 from core.types import Turn
@@ -61,18 +60,6 @@ def _follow(before: Resolved, text: str, embed: Embed) -> Resolved:
     topic = list(dict.fromkeys(word for word in words if stem(word) not in said))
     leans = bool(ellipsis) or _points_back(text) or not content_words(text)
     return Resolved(text, " ".join(topic[:_TOPIC_WORDS]), leans)
-
-
-def without_story(query: Query, name_likeness: Callable[[str], float]) -> Query:
-    """Treat what surrounds a question as a thread: keep its names, and the rest as a topic."""
-    asked = stems(query.focus)
-    story = [word for word in query.weights if stem(word) not in asked]
-    if not story or query.leans or len(content_words(query.focus)) < 2 or _points_back(query.focus):
-        return query
-    kept = [word for word in story if name_likeness(word) > 0.5 or not word.isalpha()]
-    topic = " ".join(kept or story)
-    text = f"{query.focus} ({topic})" if kept else query.focus
-    return replace(query, text=text, topic=topic, rewritten=True)
 
 
 def _points_back(text: str) -> bool:

@@ -15,6 +15,7 @@ from core.words import NUMBER, has_pair
 from core.write.draft import Hit
 from core.write.extractive.rows import look_up
 
+_SHORTLIST = 8  # Units that the reranker scores one by one.
 _POINTS_AWAY = re.compile(
     r"\b(?:see|learn (?:more|about|how)|refer to|this (?:article|topic|section))\b", re.I
 )
@@ -40,7 +41,7 @@ def candidates(
         for candidate in _of_passage(query, hit, spans, rank)
     ]
     exact = [c for c in found if not query.missing_identifiers(head(c.hit) + _scope(c))]
-    found = exact or found
+    found = sorted(exact or found, key=lambda c: -weigh(weights, c.signals))[:_SHORTLIST]
     scores = models.reranker.scores(query.text, [head(c.hit) + c.unit.text for c in found])
     found = [
         replace(c, signals={**c.signals, "unit": score})
