@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from bot.config import sample_folder
 from core.settings import Settings
+from core.settings.overlap import keep_apart
 from core.settings.sources import FolderConfig, SourceConfig
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Citewell:
         if self.uses_sample:
             return (FolderConfig(name=_SAMPLE, path=sample_folder()),)
         docs = [FolderConfig(name="docs", path=self.settings.docs)] if self.settings.docs else []
-        return (*docs, *self.settings.sources)
+        return keep_apart((*docs, *self.settings.sources))
 
     @property
     def source_names(self) -> frozenset[str]:

@@ -58,3 +58,8 @@ class Passage:
     chunk: Chunk
     date: dt.date | None = None
     url: str | None = None
+
+    @property
+    def origin(self) -> tuple[str, str]:
+        """Tells documents apart, as two sources may hold the same path."""
+        return self.source, self.document

@@ -40,13 +40,18 @@ def units(text: str) -> list[Unit]:
         marker = MARKER.match(line[0])
         start = line.start() + (marker.end() if marker else len(line[0]) - len(line[0].lstrip()))
         kind: Kind = "item" if marker or line[0].startswith("  ") else "sentence"
-        if line["code"] or CELL_BREAK in line[0]:
+        if line["code"] or is_row(line[0]):
             kind = "code" if line["code"] else "row"
             spans = [(start, line.end())]
         else:
             spans = list(_sentences(text, start, line.end()))
         found += [Unit(kind, text[a:b], a, b, line.start()) for a, b in spans]
     return found
+
+
+def is_row(line: str) -> bool:
+    """A pipe in a command, or in a step of a list, parts no cells."""
+    return CELL_BREAK in re.sub(r"`[^`]*`", "", line) and not MARKER.match(line)
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -117,8 +117,8 @@ def _take(first: Sequence[Hit], ranked: Sequence[Hit], count: int) -> tuple[Hit,
     for hit in (*first, *ranked):
         hits.setdefault(hit.passage.id, hit)
     taken = list(hits.values())[:count]
-    if len({hit.passage.document for hit in taken}) == 1:
-        rivals = (hit for hit in ranked if hit.passage.document != taken[0].passage.document)
+    if len({hit.passage.origin for hit in taken}) == 1:
+        rivals = (hit for hit in ranked if hit.passage.origin != taken[0].passage.origin)
         if (rival := next(rivals, None)) and rival.score > max(taken[0].score - _RIVAL_GAP, -2):
             taken = [*taken[: _MOST_PASSAGES - 1], rival]
     return tuple(taken)

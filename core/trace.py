@@ -153,9 +153,7 @@ def _closest(hits: Sequence[Hit]) -> tuple[Page, ...]:
     pages: dict[tuple[str, str], Page] = {}
     for hit in hits:
         if hit.score > _CLOSE_SCORES[bool(pages)]:
-            pages.setdefault(
-                (hit.passage.source, hit.passage.document), Page(**_place(hit.passage))
-            )
+            pages.setdefault(hit.passage.origin, Page(**_place(hit.passage)))
     return tuple(pages.values())[:_CLOSEST]
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from core.documents import Chunk, Reading
-from core.layout import CELL_BREAK, FENCE, MARKER, units
+from core.layout import FENCE, MARKER, is_row, units
 from ingest_jobs.markdown import Heading, blocks
 
 VERSION = 1  # Raise it when the same file would give other chunks.
@@ -71,7 +71,7 @@ def _lead_in(previous: str, block: str) -> str:
     """The sentence that introduces a list, a table or code."""
     before = [unit.text for unit in units(previous)[-1:] if unit.kind == "sentence"]
     first = block.partition("\n")[0]
-    structured = first == FENCE or CELL_BREAK in first or MARKER.match(first)
+    structured = first == FENCE or is_row(first) or MARKER.match(first)
     return before[0] if before and structured and len(before[0]) <= _MAX_LEAD else ""
 
 

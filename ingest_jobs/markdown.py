@@ -20,7 +20,9 @@ _INLINE = "a|b|center|code|em|font|i|iframe|img|kbd|mark|small|span|strong|su[bp
 _TABULAR = "table|tbody|thead|t[dh]"
 _TAG = re.compile(rf"</?(?:({_BREAKING})|({_TABULAR})|{_INLINE})(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|svg)\b.*?(?:</\1>|\Z)", re.DOTALL)
-_TEMPLATE = re.compile(r"\{%[^{}]*%\}|\{[:#][^{}\n]*\}|\[!INCLUDE[^\]]*\]|^:::.*:::$|^:::+\s*$")
+_TEMPLATE = re.compile(
+    r"\{%[^{}]*%\}|\{(?:: [.#\w]|:\.[a-z]|#[a-z])[^{}\n]*\}|\[!INCLUDE[^\]]*\]|^:::.*:::$|^:::+\s*$"
+)
 _ALERT = re.compile(r"^(?:\[!([A-Za-z]+)\]|:::+ ?([a-z]+))\s*")
 
 
@@ -52,7 +54,7 @@ def _block(node: SyntaxTreeNode) -> list[str]:
             return [block.text if isinstance(block, Heading) else block for block in found]
         case "html_block":
             text = _untagged(" ".join(node.content.split()))
-            return [_tidy(html.unescape(text))]
+            return [_tidy(html.unescape(_TEMPLATE.sub("", text)))]
         case "bullet_list" | "ordered_list":
             return ["\n".join(_items(node))]
         case "table":
@@ -98,7 +100,8 @@ def _inline(node: SyntaxTreeNode) -> str:
             return _untagged(node.content)
         case "image" | "s":  # Struck-out text is withdrawn, and would be quoted as if it held.
             return ""
-    return "".join(map(_inline, node.children))
+    text = "".join(map(_inline, node.children))
+    return text if "`" in text else _TEMPLATE.sub("", text)  # A tag may span several nodes.
 
 
 def _untagged(text: str) -> str:
@@ -106,6 +109,6 @@ def _untagged(text: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    lines = (" ".join(_TEMPLATE.sub("", line).split()) for line in text.split("\n"))
+    lines = (" ".join(line.split()) for line in text.split("\n"))
     text = "\n".join(filter(None, lines))
     return _ALERT.sub(lambda alert: f"{(alert[1] or alert[2]).title()}: ", text).strip()

@@ -116,7 +116,12 @@ class Syncer:
             with self._lock(name, partial(step, "waiting", 0, 0)):
                 if routine and runs.last_finished_run(self._database, name) not in (last, None):
                     return None
-                options = Options(self._background, self._retries(name, routine), allow_empty)
+                options = Options(
+                    _place(self._sources[name]),
+                    self._background,
+                    self._retries(name, routine),
+                    allow_empty,
+                )
                 sync_pass = SyncPass(self._database, name, self._embedder, options, step)
                 return sync_pass.run(partial(open_source, self._sources[name], self._settings))
         except Stopped:
@@ -179,3 +184,9 @@ class Syncer:
                     return
             waiting()
             time.sleep(_LOCK_POLL_S)
+
+
+def _place(source: SourceConfig) -> str:
+    if source.kind == "folder":
+        return str(source.path.expanduser().resolve())
+    return str(getattr(source, "url", source.kind))

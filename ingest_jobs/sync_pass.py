@@ -40,6 +40,7 @@ class Stopped(BaseException):
 
 @dataclass(frozen=True)
 class Options:
+    place: str  # Where the source is read from.
     background: bool
     retry_unread: bool  # Parse again the unchanged files that could not be read.
     allow_empty: bool  # Believe a listing that has suddenly become empty.
@@ -95,6 +96,8 @@ class SyncPass:
         return True
 
     def _update_documents(self, open_source: Callable[[], Source]) -> None:
+        options = self._options
+        self._run.claim(options.place, serving=options.background, confirmed=options.allow_empty)
         known = self._documents.known()
         listed: dict[str, Entry] = {}
         with closing(open_source()) as source:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.root import Citewell
 from bot.slack import blocks, messages
-from bot.slack.asking import ask
+from bot.slack.asking import ask, freshness
 from bot.slack.audience import Audience, Scope
 from bot.slack.blocks import Reply, notice
 from bot.slack.courier import Response
@@ -66,6 +66,8 @@ class Answering:
 
     def _again_within(self, answer: Answer, sources: frozenset[str]) -> Answer | None:
         """An explanation tells of every source searched, so one too many means asking afresh."""
+        if not freshness(self._app).stands(answer):
+            return None
         if answer.question.sources <= sources:
             return answer
         if not all(citation.source in sources for citation in answer.citations):

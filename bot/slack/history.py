@@ -9,7 +9,7 @@ from bot.slack.api import FAILURES, Api, cause, every
 from bot.slack.attention import is_from_person, looks_like_question, plain_text
 from bot.slack.audience import Scope
 from core.store.answers import AnswerLog
-from core.store.requests import Request, RequestLog
+from core.store.requests import Kind, Request, RequestLog
 from core.types import Turn
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,8 @@ class History:
             earlier = self._requests.in_thread(request.conversation, request.thread_ts)
         elif request.is_direct:
             since = request.received_at - _DIRECT_MEMORY_S
-            earlier = self._requests.since(request.conversation, since)
+            recent = self._requests.since(request.conversation, since)
+            earlier = [each for each in recent if each.kind is not Kind.REVISIT]
         else:
             return ()
         exchanges = [r for r in earlier if r.id < request.id and r.sent and r.outcome_id]

@@ -15,6 +15,7 @@ SCOPES = (
     "im:history",
     "channels:history",
     "groups:history",
+    "mpim:history",
     "channels:read",
     "groups:read",
     "mpim:read",
@@ -22,7 +23,13 @@ SCOPES = (
     "usergroups:read",
 )
 MEMBERSHIP_EVENTS = ("member_joined_channel", "member_left_channel", "channel_shared")
-_MESSAGE_EVENTS = ("app_mention", "message.im", "message.channels", "message.groups")
+_MESSAGE_EVENTS = (
+    "app_mention",
+    "message.im",
+    "message.channels",
+    "message.groups",
+    "message.mpim",
+)
 _COMMANDS = (
     ("/ask", "Ask the documents; only you see the answer", "who approves a new budget?"),
     ("/explain", "Show how your last answer here was reached", "[id]"),

@@ -18,11 +18,9 @@ _NOTICE = "These documents give different values. Check which one applies to you
 def with_conflicts(query: Query, brief: Brief, draft: Draft, embedder: Embedder) -> Draft:
     if not draft.lines or brief.sides or query.form is Form.STEPS:
         return draft
-    cited = {evidence.passage.document for line in draft.lines for evidence in line.evidence}
+    cited = {evidence.passage.origin for line in draft.lines for evidence in line.evidence}
     others = [
-        h
-        for h in brief.hits
-        if h.passage.document not in cited and h.score > _RELEVANT and not h.via
+        h for h in brief.hits if h.passage.origin not in cited and h.score > _RELEVANT and not h.via
     ]
     line = next((line for line in draft.lines if line.emphasis), draft.lines[0])
     if not others or not line.evidence:

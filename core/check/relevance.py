@@ -16,6 +16,7 @@ _FIGURE_WANTED = re.compile(
     r"^(?:How many|What\b.*\b(?:date|year|percentage)\b(?! (?:format|range)))"
 )
 _UNCLEAR = "The closest text is related, but doesn't clearly answer the question."
+_NAMES_CHECKED = 10  # Each costs a search.
 _RARE = 0.55
 
 
@@ -48,7 +49,8 @@ def judge(
     lacking = query.missing(read.quote)
     if query.leans:
         lacking |= query.missing(read.passage, query.topic_weights)
-    likeness = {word: retriever.name_likeness(word, query) for word in lacking}
+    rarest = sorted(lacking, key=lambda word: -lacking[word])[:_NAMES_CHECKED]
+    likeness = {word: retriever.name_likeness(word, query) for word in rarest}
     signals = {
         "passage": read.score,
         "holds": read.holds * (not query.form.explains),

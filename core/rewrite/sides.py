@@ -6,15 +6,15 @@ from itertools import takewhile
 from core.words import content_words, is_function_word
 from core.write.draft import Side
 
-_SIDE = r"((?:[^?.,]|\.\w)+?)"
+_SIDE = r"((?:[^?.,]|\.\w){1,100}?)"
 _END = r"(?:[?,]|\.(?!\w)|$)"
 _DIFFERENCES = (
-    rf"(?:differences? in|^(?:how )?(?:does|do|is|are)) (?P<of>.+?)(?: differ\w*)? between {_SIDE} "
-    rf"and {_SIDE}{_END}",
-    rf"^compare (?P<of>.+?) (?:for|in|of|on) {_SIDE} (?:and|vs\.?|with|to) {_SIDE}{_END}",
+    rf"(?:differences? in|^(?:how )?(?:does|do|is|are)) (?P<of>.{{1,100}}?)(?: differ\w*)? "
+    rf"between {_SIDE} and {_SIDE}{_END}",
+    rf"^compare (?P<of>.{{1,100}}?) (?:for|in|of|on) {_SIDE} (?:and|vs\.?|with|to) {_SIDE}{_END}",
     rf"(?:differences? (?:between|of)|^compare)(?P<of>) {_SIDE} "
     rf"(?:and|vs\.?|with|to) {_SIDE}{_END}",
-    rf"^(?:how )?(?:does|do|is|are)(?P<of>) (.+?) (?:differ\w*|compare) "
+    rf"^(?:how )?(?:does|do|is|are)(?P<of>) (.{{1,100}}?) (?:differ\w*|compare) "
     rf"(?:from|to|with) {_SIDE}{_END}",
 )
 _JOINTS = (r" (?:vs\.?|versus|compared (?:to|with)) ", r",? or ", r" and ")

@@ -14,8 +14,9 @@ Embed = Callable[[Sequence[str]], Floats]
 
 _ELLIPSIS = re.compile(r"^(?:(?:and |but )?(?:what|how) about|and|same for)\s+(.+?)[?.!\s]*$", re.I)
 _POINTER = re.compile(
-    r"\b(?:it(?! (?:is |be )?(?:possible|true|necessary|ok|safe|worth|make sense)\b)|its|they|them"
-    r"|their|he|she|his|her|those|ones?(?=[?.]|$)|(?<=in )there|there(?=[?.]|$)|this|these"
+    r"\b(?:(?-i:[Ii]t)(?! (?:is |be )?(?:possible|true|necessary|ok|safe|worth|make sense)\b)"
+    r"|its|they|them|their|he|she|his|her|those|ones?(?=[?.]|$)|(?<=in )there|there(?=[?.]|$)"
+    r"|this(?! (?:year|month|week|quarter|morning))|these"
     r"|(?:(?<=is )|(?<=does )|(?<=did )|(?<=for )|(?<=do )|(?<=was )|(?<=will )|^)that"
     r"|that(?=[?.]|$))\b",
     re.IGNORECASE,

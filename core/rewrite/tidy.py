@@ -22,6 +22,8 @@ _OPENER = re.compile(
 _CLOSER = re.compile(
     r"[\s,]*\b(?:please|pls|thanks|thank you|thx|tia)\b[.!]*(?=\??$)", re.IGNORECASE
 )
+_MOST_OPENERS = 6
+_LONGEST_CLAUSE = 400
 _ASKING = (
     r"(?:wh(?:at|ich|o|om|ose|en|ere|y)|how|is|are|was|were|do|does|did|can|could|should|will"
     r"|would|may|must|am)(?:['’]?s)?\b"
@@ -35,7 +37,9 @@ _CLAUSE = re.compile(
 def tidy(message: str) -> str:
     """The message without greetings, politeness and emoji."""
     text = " ".join(_EMOJI.sub(" ", message).split())
-    while (shorter := _OPENER.sub("", text)) != text and content_words(shorter):
+    for _ in range(_MOST_OPENERS):
+        if (shorter := _OPENER.sub("", text)) == text or not content_words(shorter):
+            break
         text = shorter
     text = _CLOSER.sub("", text)
     return text if content_words(text) else " ".join(message.split())
@@ -44,7 +48,7 @@ def tidy(message: str) -> str:
 def focus(text: str) -> str:
     """The clause that asks, without the story around it, as a well-formed question."""
     starts = [clause.end() for clause in _CLAUSE.finditer(text)]
-    clauses = [units(text[start:])[0].text for start in starts]
+    clauses = [units(text[start : start + _LONGEST_CLAUSE])[0].text for start in starts]
     asked = [clause for clause in clauses if clause.endswith("?")] or clauses
     return as_question(asked[0] if asked else text)
 

@@ -10,12 +10,13 @@ from core.documents import Passage
 from core.query import Query
 from core.words import WORD, content_words, is_function_word
 
+_WORDS_CHECKED = 40  # Each acronym costs a search.
 _DEFINED = r"((?:[^\W\d_][\w-]* ){1,8})\(%ss?\)"
 
 
 def expand_acronyms(text: str, search: Callable[[str], Sequence[Passage]]) -> str:
     """Spell out each acronym that the documents define as "Effective Savings Rate (ESR)"."""
-    for word in dict.fromkeys(content_words(text)):
+    for word in list(dict.fromkeys(content_words(text)))[:_WORDS_CHECKED]:
         acronym = word.removesuffix("s")
         if acronym.isupper() and acronym.isalpha() and 2 <= len(acronym) <= 6:
             long = next(

@@ -183,6 +183,7 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
             connection.execute("PRAGMA journal_mode = WAL")
         connection.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+            "PRAGMA secure_delete = FAST;"
             "PRAGMA journal_size_limit = 16000000"
         )
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 
 import sqlalchemy as sa
 
-from core.errors import OutageError
+from core.errors import OutageError, SourceError
 from core.store.changes import changing
 from core.store.database import Database
 from core.store.tables import documents, sources, sync_runs
@@ -72,6 +72,19 @@ class Run:
         insert = database.insert(sources).values(name=source, failures=0, **started)
         with changing(database) as connection:
             connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_=started))
+
+    def claim(self, place: str, serving: bool, confirmed: bool) -> None:
+        """A command with other settings must not swap the documents that the bot answers from."""
+        with self._database.begin() as connection:
+            query = sa.select(sources.c.served_from).where(sources.c.name == self.source)
+            served = connection.scalar(query)
+            if served not in (None, place) and not (serving or confirmed):
+                raise SourceError(
+                    f"The bot answers from {served} under this name, so {place} was not synced. "
+                    "Use another CITEWELL_HOME to try it, or restart `citewell serve` with it."
+                )
+            if served != place:
+                connection.execute(self._mine.values(served_from=place if serving else None))
 
     def confirm(self, connection: sa.Connection, needs_embedding: bool = False) -> int:
         """Raise if another sync took over, as when a network fault cost this one its lock.

@@ -13,6 +13,7 @@ sources = sa.Table(
     metadata,
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("run", sa.Text),  # The sync that may write; NULL once it has finished.
+    sa.Column("served_from", SafeText),  # Where `serve` last synced it from.
     sa.Column("started_at", UtcTime),
     sa.Column("succeeded_at", UtcTime),
     sa.Column("failures", sa.Integer, nullable=False),

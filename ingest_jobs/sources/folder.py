@@ -21,7 +21,7 @@ class FolderSource:
         self._selection = Selection(config.include, config.exclude)
 
     def entries(self, known: Mapping[str, Entry]) -> Iterator[Entry]:
-        pending = [""]
+        pending, faults = [""], []
         while pending:
             prefix = pending.pop()
             try:
@@ -38,10 +38,12 @@ class FolderSource:
                         yield self._entry(path, item.stat())
             except OSError as error:
                 cure = "Check its permissions, or exclude it." if prefix else "Check its path."
-                raise SourceError(
+                faults.append(
                     f"The folder {str(self._root / prefix)!r} could not be listed: "
                     f"{error.strerror}. {cure}"
-                ) from error
+                )
+        if faults:  # Only now, so that the other folders are still brought up to date.
+            raise SourceError(faults[0])
 
     def fetch(self, entry: Entry) -> Content:
         file = self._root / os.fsdecode(unquote_to_bytes(entry.ref))

@@ -40,6 +40,7 @@ FILLER = "This sentence is here only to take up room in the paragraph around it.
         ("Run this command:\n\n```\nmake run\n```", "command", "make run"),
         ("Deprecated\n\nThe address is a.example.", "address", "Deprecated"),
         (f"{FILLER}Staff may park.\n\nHowever, visitors may not.", "Staff", "visitors may not"),
+        ("To check:\n\n1. Log in.\n2. Run `ps | grep api`.\n3. Leave.", "Leave", "1. Log in."),
         ("Never bring:\n\n- pets\n- candles", "candles", "Never bring:"),
     ],
 )

@@ -61,6 +61,7 @@ def test_tidy_and_focus_leave_the_question():
         ("What was the budget in 2024?", "and in 2025?", "What was the budget in 2025?"),
         ("What is showback?", "Who receives it?", "Who receives it? (showback)"),
         ("What is the Lisbon hotel cap?", "Who insures our vans?", "Who insures our vans?"),
+        ("What is the Lisbon hotel cap?", "Who runs IT this year?", "Who runs IT this year?"),
         ("What is the Lisbon hotel cap?", "Parental leave?", "Parental leave?"),
     ],
 )

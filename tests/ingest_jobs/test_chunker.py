@@ -20,6 +20,7 @@ def chunks(markdown, fits=lambda text: True):
         ("See [the **guide**](https://x.example/a) ![logo](a.png)<!-- todo -->", "See the guide"),
         ("Wrapped\nline <b>bold</b> {% include a %}", "Wrapped line bold"),
         ("Set <account-id> in List<String>, x < y", "Set <account-id> in List<String>, x < y"),
+        ('Use `"{:.2f}".format(x)` or `${#a[@]}`', 'Use `"{:.2f}".format(x)` or `${#a[@]}`'),
         ("The cap is ~~$100~~ $120.", "The cap is $120."),
         ("4. four\n5. five\n   * deep", "4. four\n5. five\n  - deep"),
         ("| City | Cap |\n|-|-|\n| Oslo | 210 |", "City: Oslo | Cap: 210"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.documents import Passage
-from core.layout import CELL_BREAK, MARKER
+from core.layout import MARKER, is_row
 from core.library import Library
 from core.query import Form
 from core.write.extractive.candidates import Candidate
@@ -77,5 +77,5 @@ def _gap(last_line: str, text: str) -> str:
     """A list or a table goes on in the next line; anything else is a new block."""
     first_line = text.partition("\n")[0]
     listed = all(MARKER.match(line) or line.startswith("  ") for line in (last_line, first_line))
-    tabled = CELL_BREAK in last_line and CELL_BREAK in first_line
+    tabled = is_row(last_line) and is_row(first_line)
     return "\n" if (listed and not first_line.startswith("1. ")) or tabled else "\n\n"

@@ -16,6 +16,7 @@ TEAM, BOT, BOT_ID = "T1", "UBOT", "B1"
 BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-stand-in", "xapp-stand-in", "stand-in-secret"
 SCOPES = (
     "app_mentions:read,chat:write,commands,im:history,channels:history,groups:history,"
+    "mpim:history,"
     "channels:read,groups:read,mpim:read,users:read,usergroups:read"
 )
 CALLS_PER_MINUTE = {

@@ -14,6 +14,7 @@ def upgrade() -> None:
         "sources",
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("run", sa.Text),
+        sa.Column("served_from", sa.Text),
         sa.Column("started_at", sa.DateTime),
         sa.Column("succeeded_at", sa.DateTime),
         sa.Column("failures", sa.Integer, nullable=False),
