@@ -20,6 +20,7 @@ from core.write.extractive.candidates import candidates
 from core.write.extractive.excerpt import excerpt_of
 from tests.benchmarks.question_sets import from_command_line
 
+WORDS_READ = 80  # An answer that comes later than this is buried.
 EVIDENCE_SIGNALS = ("passage", "holds", "name_missing")
 EVIDENCE_KEPT = 0.95  # Of right answers. A generated one has the claim check to pass as well.
 UNANSWERABLE_COST = 1.5  # Answering what the documents don't is worse than a needless refusal.
@@ -31,7 +32,8 @@ def answers(case, excerpt):
     cited = {Path(hit.passage.document).name}
     if case.gold_docs and not cited & {Path(name).name for name in case.gold_docs}:
         return False
-    said, asked = stems(f"{excerpt.heading} {excerpt.text}"), stems(case.question)
+    opening = " ".join(f"{excerpt.heading} {excerpt.text}".split()[:WORDS_READ])
+    said, asked = stems(opening), stems(case.question)
 
     def stated(gold):
         words = {stem(word) for word in content_words(gold)}

@@ -79,12 +79,15 @@ class Section:
     def _grow(self, at: int, promise: Mapping[int, float], form: Form) -> tuple[int, int]:
         """Take what the unit refers back to, then its likeliest neighbours."""
         first = last = at
-        unit, goal = self.units[at], _OPEN_WORDS if form.explains else _FACT_WORDS
+        titled = self._dangles(at)  # A label or a FAQ's question: the answer is the text below it.
+        roams = form.explains or titled
+        unit, goal = self.units[at], _OPEN_WORDS if roams else _FACT_WORDS
         refers = unit.kind == "code" or _CONTINUES.match(unit.text)
         first -= bool(at and refers and self.units[at - 1].kind in ("sentence", "item"))
         while self._size(first, last) < goal and not self._lists_next(last):
             bare = self._size(first, last) < _TOO_SHORT and promise.get(last + 1, 0) > _PROMISING
-            ahead = self._may_take(last + 1, last, form.explains or bare)
+            ahead = self._may_take(last + 1, last, roams or bare)
+            ahead = ahead and (titled or not self._is_label(last + 1) or self._lists_next(last + 1))
             behind = (
                 self._may_take(first - 1, first, False) and self._size(first - 1, last) <= goal + 15
             )
