@@ -31,8 +31,8 @@ def test_the_sample_questions_keep_their_results(sample, cases):
     misses = "\n".join(f"{miss.verdict}: {miss.question}" for miss in summary.misses)
     assert (summary.answerable, summary.unanswerable) == (40, 20)
     # A question or two of slack, since int8 arithmetic differs a little between processors.
-    assert summary.totals.right >= 25, misses
-    assert summary.totals.wrong <= 4, misses
+    assert summary.totals.right >= 34, misses
+    assert summary.totals.wrong <= 2, misses
 
 
 def test_the_threshold_table_is_what_asking_at_each_threshold_gives(sample, cases):
