@@ -53,6 +53,7 @@ class Route:
 def small_talk(text: str) -> str | None:
     """The reply to a message that asks nothing of the documents."""
     bare = " ".join(re.findall(r"\w+", re.sub(r":[\w+-]+:", " ", text.lower())))
+    bare = bare or "help" * ("?" in text)
     return next((reply for cue, reply in _SMALL_TALK.items() if re.fullmatch(cue, bare)), None)
 
 

@@ -21,7 +21,7 @@ _RARE = 0.55
 
 
 @dataclass(frozen=True)
-class Reading:
+class Grounds:
     """Evidence as it is judged. Each text starts with its path and headings."""
 
     quote: str
@@ -43,7 +43,7 @@ class Relevance:
 
 
 def judge(
-    query: Query, read: Reading, retriever: Retriever, weights: Signals, extra: Signals
+    query: Query, read: Grounds, retriever: Retriever, weights: Signals, extra: Signals
 ) -> Relevance:
     """`extra` holds the signals that only the writer can supply."""
     lacking = query.missing(read.quote)
@@ -70,7 +70,7 @@ def judge(
     return Relevance(value * (RULED_OUT if ruled_out else 1), problem, signals, ruled_out)
 
 
-def _near_misses(query: Query, read: Reading) -> Iterator[str]:
+def _near_misses(query: Query, read: Grounds) -> Iterator[str]:
     """Signs that the text is about the same topic as the question, but not the same thing."""
     if absent := query.missing_identifiers(read.passage):
         yield _unmentioned(absent)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from core.check.relevance import Reading, Relevance, judge
+from core.check.relevance import Grounds, Relevance, judge
 from core.check.weights import Weights
 from core.layout import units
 from core.retrieve import head
@@ -49,7 +49,7 @@ class Judge:
         used = [hit for hit in brief.hits if any(hit.passage == one.passage for one in cited)]
         hits = used or brief.hits
         (holds,) = retriever.models.answerability.scores(query.spoken, [answer])
-        read = Reading(
+        read = Grounds(
             quote="\n".join(map(_in_context, cited)),
             passage="\n".join(head(hit) + hit.passage.chunk.text for hit in hits),
             unit="\n".join(one.quote for one in cited),

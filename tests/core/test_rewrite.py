@@ -46,6 +46,10 @@ def test_a_greeting_does_not_hide_a_question(text):
     assert small_talk(text) is None
 
 
+def test_bare_question_marks_get_help():
+    assert small_talk("???") == small_talk("help")
+
+
 def test_tidy_and_focus_leave_the_question():
     message = "Hey all :wave: quick q: the build is red, what's the retry limit? thanks!"
     assert tidy(message) == "the build is red, what's the retry limit?"

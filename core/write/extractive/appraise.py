@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.check.relevance import Reading, Relevance, judge
+from core.check.relevance import Grounds, Relevance, judge
 from core.check.weights import Signals, sigmoid
 from core.models.reader import Span, Spans
 from core.query import Form, Query
@@ -45,7 +45,7 @@ def appraise(
             "paraphrase": agreement * sigmoid(-hit.score / 2),
             "lookup": math.sqrt(row.named) if row and row.cell else 0.0,
         }
-        read = Reading(
+        read = Grounds(
             quote=head(hit) + quote.text,
             passage=head(hit) + ("" if row else f"{hit.passage.chunk.text}\n") + quote.text,
             unit=unit.text,

@@ -200,3 +200,12 @@ def test_a_failing_source_alerts_once_and_again_when_it_recovers(team, audience)
     assert "3 times in a row" in failing.shown
     assert "is syncing again" in recovered.shown
     assert ("handbook" in failing.shown, str(team.docs) in failing.shown) == (not audience,) * 2
+
+
+def test_a_private_answer_cannot_be_shared_once_its_text_is_gone(team):
+    slack = team.slack
+    team.start()
+    private = slack.run("UANA", "CGENERAL", f"/ask {BIKES}")
+    assert "dock 6" in private.shown
+    team.sync(remove=["bikes.md"])
+    assert slack.response_to(slack.click("UANA", private)).shown == messages.NOT_SHAREABLE
