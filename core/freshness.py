@@ -16,12 +16,12 @@ from core.store.database import Database
 from core.store.passages import load_passages
 from core.store.tables import documents
 from core.types import Answer, Citation, Refusal
+from core.write.draft import NEAR_TOPIC
 
 # Figures with their sign and point, words, and symbols such as % or <, but no punctuation.
 _TOKEN = re.compile(r"""(?:(?<!\w)-)?\.?\d+(?:[.,:]\d+)*|\w+|[^\w\s.,;:!?'"‘’“”()\[\]*`|•–—-]""")
 _REMEMBERED = 40  # Passages near a refusal. Many, so that an old one is never taken for new.
 _NEAR = 10
-_CLOSE_SCORE = -6.0  # Below this reranker logit a passage is about something else.
 
 
 def wording(text: str) -> str:
@@ -108,8 +108,8 @@ class Freshness:
 
     def _best(self, question: str, passages: list[Passage]) -> Passage | None:
         scores = self._models.reranker.scores(question, [p.chunk.searchable for p in passages])
-        best = max(scores, default=_CLOSE_SCORE)
-        return passages[scores.index(best)] if best > _CLOSE_SCORE else None
+        best = max(scores, default=NEAR_TOPIC)
+        return passages[scores.index(best)] if best > NEAR_TOPIC else None
 
     def _stands(self, citation: Citation, answer: Answer) -> bool:
         """In its own section or, if that was renamed or moved, wherever it is now.

@@ -27,9 +27,9 @@ from core.types import (
     Strategy,
     Support,
 )
-from core.write.draft import OFF_TOPIC, Brief, Draft, Hit
+from core.write.draft import NEAR_TOPIC, OFF_TOPIC, Brief, Draft, Hit
 
-_CLOSE_SCORES = (-9.5, -6.0)  # The reranker logit that a first page needs, and any other.
+_CLOSE_SCORES = (-9.5, NEAR_TOPIC)  # The reranker logit that a first page needs, and any other.
 _CLOSEST = 3
 _EXCERPT = 300
 _NOTHING = "No synced document that this reply may draw on comes near the question."

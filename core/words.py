@@ -57,9 +57,13 @@ def stems(text: str) -> set[str]:
     return {stem(word) for word in words | parts}
 
 
+def content_stems(text: str) -> set[str]:
+    return {stem(word) for word in content_words(text)}
+
+
 def share_found(text: str, evidence: str) -> float:
     """The share of a text's content words that occur in the evidence."""
-    wanted = {stem(word) for word in content_words(text)}
+    wanted = content_stems(text)
     return len(wanted & stems(evidence)) / len(wanted) if wanted else 1.0
 
 

@@ -6,6 +6,7 @@ from typing import Protocol
 from core.documents import Passage
 from core.types import Claim, Complexity, ModelCall, Question, QuestionType
 
+NEAR_TOPIC = -6.0  # Below this reranker logit a passage is probably about something else.
 OFF_TOPIC = (
     -10.5
 )  # The reranker gives an unrelated passage about -11, a loose paraphrase -8 to -10.

@@ -36,7 +36,7 @@ def appraise(
     for quote, spans, holds in zip(quotes, reread, holding.result(), strict=True):
         hit, unit = quote.candidate.hit, quote.candidate.unit
         row = look_up(query, unit.text) if unit.kind == "row" else None
-        margin = (spans.margin + quote.candidate.span.margin) / 2
+        margin = (spans.margin + quote.candidate.margin) / 2
         agreement = sigmoid(holds) * sigmoid(margin / 2)
         signals = {
             "chance": math.log(quote.chance + 0.02),

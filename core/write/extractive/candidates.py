@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from core.check.weights import Signals, weigh
 from core.layout import Unit, units
 from core.models.local import Models
-from core.models.reader import Span, Spans
+from core.models.reader import Spans
 from core.query import Form, Query, mentions
 from core.retrieve import head
 from core.words import NUMBER, has_pair
@@ -25,7 +25,7 @@ _POINTS_AWAY = re.compile(
 class Candidate:
     hit: Hit
     unit: Unit
-    span: Span  # The reader's answer inside the unit, counted in the passage's text.
+    margin: float  # By which the reader's answer inside the unit beats "no answer".
     signals: Signals
     chance: float = 0.0  # Of being the unit that answers, if any of them does.
 
@@ -69,11 +69,11 @@ def _of_passage(query: Query, hit: Hit, spans: Spans, rank: int) -> list[Candida
         span = spans.best(len(above) + unit.start, len(above) + unit.end)
         if span is None or not (about or (hit.via and mentions(unit.text, hit.via.name))):
             continue
-        span = replace(span, start=span.start - len(above), end=span.end - len(above))
         row = look_up(query, unit.text) if unit.kind == "row" else None
         if row and row.cell:
-            span = replace(span, start=unit.start + row.cell[0], end=unit.start + row.cell[1])
-        answer = text[span.start : span.end]
+            answer = unit.text[slice(*row.cell)]
+        else:
+            answer = text[span.start - len(above) : span.end - len(above)]
         nearby = text[every[max(place - 1, 0)].start : every[min(place + 1, len(every) - 1)].end]
         signals = {
             "passage": hit.score,
@@ -92,5 +92,5 @@ def _of_passage(query: Query, hit: Hit, spans: Spans, rank: int) -> list[Candida
             "code": unit.kind == "code",
             "points_away": bool(_POINTS_AWAY.search(unit.text)),
         }
-        found.append(Candidate(hit, unit, span, signals))
+        found.append(Candidate(hit, unit, span.margin, signals))
     return found

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from core.layout import CELL_BREAK
 from core.query import Form, Query
-from core.words import NUMBER, content_words, stem
+from core.words import NUMBER, content_stems, stem
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,14 @@ def look_up(query: Query, row: str) -> Lookup:
     start = 0
     for cell in row.split(CELL_BREAK):
         header, _, value = cell.partition(": ") if ": " in cell else ("", "", cell)
-        end, said = start + len(cell), _stems(value)
+        end, said = start + len(cell), content_stems(value)
         if said and said <= asked.keys():
             named |= said
         else:
-            headed = len(_stems(header) & asked.keys()) / (len(_stems(header)) + 1)
+            headed = len(content_stems(header) & asked.keys()) / (len(content_stems(header)) + 1)
             counts = query.form is Form.AMOUNT and bool(NUMBER.search(value))
             others.append((headed + 0.1 * counts, end - len(value), end))
         start = end + len(CELL_BREAK)
     fit, *place = max(others, key=lambda other: other[0], default=(0.0, 0, 0))
     share = sum(asked[word] for word in named) / (sum(asked.values()) or 1)
     return Lookup(share, (int(place[0]), int(place[1])) if fit else None)
-
-
-def _stems(text: str) -> set[str]:
-    return {stem(word) for word in content_words(text)}
