@@ -15,8 +15,8 @@ from core.settings.sources import FolderConfig, SourceConfig
 if TYPE_CHECKING:
     from core.check.claims import ClaimChecker
     from core.engine import Engine
-    from core.library import Library
     from core.models.local import Models
+    from core.search.library import Library
     from core.store.answers import AnswerLog
     from core.store.database import Database
     from ingest_jobs.sync import Syncer
@@ -91,7 +91,7 @@ class Citewell:
 
     @_part
     def library(self) -> "Library":
-        from core.library import open_library
+        from core.search.library import open_library
 
         library = open_library(self.settings, self.database, self.models.embedder)
         self._opened.callback(library.close)

@@ -24,7 +24,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Chunk:
-    """A piece of one section, as plain text in the layout that `core.layout` describes."""
+    """A piece of one section, as plain text in the layout that `core.text.layout` describes."""
 
     title: str
     headings: tuple[str, ...]

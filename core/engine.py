@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 from core.check.conflicts import with_conflicts
 from core.check.support import Judge
+from core.draft import Rewriter, Writer
 from core.errors import InputError
-from core.library import Library
 from core.models.local import Models
-from core.retrieve import Retriever
-from core.route import small_talk
-from core.rungs import Inquiry
+from core.question.route import small_talk
+from core.search.library import Library
+from core.search.retrieve import Retriever
+from core.search.rungs import Inquiry
 from core.store.answers import AnswerLog
 from core.trace import Trace
 from core.types import Outcome, Question, SmallTalk, Strategy
-from core.write.draft import Rewriter, Writer
 
 MAX_QUESTION_CHARACTERS = 4000
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from core.check.weights import sigmoid
 from core.documents import Passage
-from core.rungs import Inquiry
+from core.draft import NEAR_TOPIC, OFF_TOPIC, Brief, Draft, Hit
+from core.search.rungs import Inquiry
 from core.types import (
     NO_SUPPORT,
     Answer,
@@ -27,7 +28,6 @@ from core.types import (
     Strategy,
     Support,
 )
-from core.write.draft import NEAR_TOPIC, OFF_TOPIC, Brief, Draft, Hit
 
 _CLOSE_SCORES = (-9.5, NEAR_TOPIC)  # The reranker logit that a first page needs, and any other.
 _CLOSEST = 3

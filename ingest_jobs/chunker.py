@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from core.documents import Chunk, Reading
-from core.layout import FENCE, MARKER, is_row, units
+from core.text.layout import FENCE, MARKER, is_row, units
 from ingest_jobs.markdown import Heading, blocks
 
 VERSION = 1  # Raise it when the same file would give other chunks.

@@ -1,4 +1,4 @@
-"""Turn Markdown into headings and blocks of plain text, laid out as `core.layout` describes."""
+"""Turn Markdown into headings and blocks of plain text, in the layout of `core.text.layout`."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from selectolax.lexbor import LexborHTMLParser
 
-from core.layout import CELL_BREAK, FENCE
+from core.text.layout import CELL_BREAK, FENCE
 from ingest_jobs.readers.html import to_markdown
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from core.cron import cron_trigger
+from core.settings.cron import cron_trigger
 from core.store.runs import SyncReport
 from ingest_jobs.sync import Syncer
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from core.cron import next_run
 from core.settings import Settings
+from core.settings.cron import next_run
 from core.settings.sources import SourceConfig
 from core.store import runs
 from core.store.database import Database

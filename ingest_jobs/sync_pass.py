@@ -12,12 +12,12 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from core.errors import CitewellError, SourceError, UnreadableError
-from core.index import keywords
 from core.store.columns import storable
 from core.store.database import Database
 from core.store.documents import Document, DocumentStore, Update
 from core.store.runs import Run, SyncReport
 from core.store.vectors import VectorStore
+from core.text import keywords
 from ingest_jobs import chunker
 from ingest_jobs.readers import ocr
 from ingest_jobs.readers import registry as readers

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 import sqlalchemy as sa
 
-from core.library import open_library
+from core.search.library import open_library
 from core.settings import Settings
 from core.settings.sources import FolderConfig
 from core.store.database import open_database

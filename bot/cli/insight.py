@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from bot.root import Citewell
     from core.documents import Passage
-    from core.gaps import Gap
+    from core.insight.gaps import Gap
     from core.store.trail import Trail
 
 _DAYS = typer.Option(min=1, max=36500, help="Only the last so many days.")
@@ -38,8 +38,8 @@ def gaps(
     Groups refused and down-voted questions by meaning, most asked first. Those that were asked
     in private are included.
     """
-    from core.freshness import Freshness
-    from core.gaps import group, unmet
+    from core.insight.freshness import Freshness
+    from core.insight.gaps import group, unmet
 
     with open_citewell() as app:
         asked = [(record.outcome.standalone, record) for record in unmet(_trail(app).records(days))]

@@ -10,9 +10,9 @@ from typing import Literal
 from bot.operations.health import search_once
 from bot.operations.trial import post_trial, trial_answer
 from bot.root import Citewell
+from bot.slack.access.directory import Directory, DirectoryError
 from bot.slack.api import Api, sign_in
-from bot.slack.directory import Directory, DirectoryError
-from bot.slack.transport import socket_address
+from bot.slack.inbound.transport import socket_address
 from core.errors import CitewellError, OutageError, SourceError
 from core.settings.sources import SourceConfig
 from core.store.runs import source_lock
@@ -129,9 +129,9 @@ def _flan(app: Citewell) -> Result:
 
 
 def _llm(app: Citewell, fallback: bool) -> Result:
-    from core.write.llm.chat import Chat
-    from core.write.llm.server import Server
-    from core.write.llm.tokens import TokenCounter
+    from core.models.providers.chat import Chat
+    from core.models.providers.server import Server
+    from core.models.providers.tokens import TokenCounter
 
     settings = app.settings
     model = str(settings.llm_fallback_model if fallback else settings.llm_model)

@@ -8,8 +8,8 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from bot.operations import logs
-from bot.slack.courier import Response
-from bot.slack.responder import Handler
+from bot.slack.delivery.courier import Response
+from bot.slack.handlers.responder import Handler
 from core.errors import OutageError
 from core.store.answers import AnswerLog
 from core.store.queue import RequestQueue

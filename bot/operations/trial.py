@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from bot.root import Citewell
-from bot.slack import blocks
 from bot.slack.api import FAILURES, Api, cause, is_refusal
-from bot.slack.courier import Courier, Response
-from bot.slack.render import render
+from bot.slack.delivery.courier import Courier, Response
+from bot.slack.views import blocks
+from bot.slack.views.replies import render
 from core.errors import OutageError, SettingsError
 from core.settings import Settings
 from core.store.requests import Kind, Request

@@ -8,24 +8,25 @@ from bot.operations.health import Health
 from bot.operations.metrics import Metrics
 from bot.operations.monitor import monitoring
 from bot.root import Citewell
-from bot.slack import listeners, messages, transport
-from bot.slack.alerts import Alerts
-from bot.slack.answering import Answering
+from bot.slack.access.audience import Audience
+from bot.slack.access.directory import Directory
 from bot.slack.api import Api, sign_in
-from bot.slack.attention import Attention
-from bot.slack.audience import Audience
-from bot.slack.blocks import notice
-from bot.slack.commands import Explaining, Syncing
-from bot.slack.courier import Courier, Response
-from bot.slack.directory import Directory
-from bot.slack.feedback import call_owner, listen_to_votes
-from bot.slack.follow_up import FollowUp
-from bot.slack.gaps import report_gaps
-from bot.slack.history import History
-from bot.slack.home import Home
-from bot.slack.responder import Handler, Responder
-from bot.slack.watcher import Watcher
-from bot.slack.workers import Workers
+from bot.slack.delivery.courier import Courier, Response
+from bot.slack.delivery.workers import Workers
+from bot.slack.handlers.alerts import Alerts
+from bot.slack.handlers.answering import Answering
+from bot.slack.handlers.commands import Explaining, Syncing
+from bot.slack.handlers.feedback import call_owner, listen_to_votes
+from bot.slack.handlers.follow_up import FollowUp
+from bot.slack.handlers.gaps import report_gaps
+from bot.slack.handlers.history import History
+from bot.slack.handlers.home import Home
+from bot.slack.handlers.responder import Handler, Responder
+from bot.slack.handlers.watcher import Watcher
+from bot.slack.inbound import listeners, transport
+from bot.slack.inbound.attention import Attention
+from bot.slack.views import messages
+from bot.slack.views.blocks import notice
 from core.store.queue import RequestQueue
 from core.store.requests import Kind, RequestLog
 from core.store.trail import Trail

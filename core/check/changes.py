@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.check import facts
 from core.check.evidence import Excerpt, Excerpts
-from core.check.terms import fold, roots, terms
-from core.layout import CELL_BREAK
-from core.words import is_function_word, stem, stems
+from core.text import facts
+from core.text.layout import CELL_BREAK
+from core.text.terms import fold, roots, terms
+from core.text.words import is_function_word, stem, stems
 
 _CLAUSE_BREAK = re.compile(rf"{re.escape(CELL_BREAK)}|; |,? (?:while|whereas|but|and) |, ")
 _ALPHANUMERIC = re.compile(r"[^\W_]+")

@@ -9,9 +9,9 @@ from core.check.entailment import Judge, Trial, affirmed
 from core.check.evidence import Context, Excerpts, spans
 from core.check.signals import Case
 from core.check.split import Piece, is_short
-from core.check.terms import terms
 from core.models.local import Models
 from core.settings import Settings
+from core.text.terms import terms
 from core.types import Claim
 
 

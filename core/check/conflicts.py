@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from core.check.facts import links, quantities
-from core.layout import units
+from core.draft import Brief, Draft, Evidence, Hit, Line
 from core.models.local import Embedder
-from core.query import Form, Query
-from core.retrieve import head
-from core.words import stems
-from core.write.draft import Brief, Draft, Evidence, Hit, Line
+from core.question.query import Form, Query
+from core.search.retrieve import head
+from core.text.facts import links, quantities
+from core.text.layout import units
+from core.text.words import stems
 
 _ALIKE = 0.6  # The cosine from which two sentences are taken to state the same thing.
 _RELEVANT = -2.0  # The reranker's logit.

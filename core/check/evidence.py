@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.layout import units
-from core.words import stems
+from core.text.layout import units
+from core.text.words import stems
 
 _WINDOW_WORDS = 70  # A longer sentence, row or code block is read in overlapping windows.
 _PREMISE_WORDS = 90

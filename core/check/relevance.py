@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from core.check.weights import Signals, sigmoid, weigh
-from core.query import Query
-from core.retrieve import Retriever
-from core.words import NUMBER, WORD, content_words, stem, stems
+from core.question.query import Query
+from core.search.retrieve import Retriever
+from core.text.words import NUMBER, WORD, content_words, stem, stems
 
 RULED_OUT = 0.3  # What relevance is multiplied by when a rule shows a near miss.
 _FEW_WORDS = 3  # In a question this short, every word is the point.

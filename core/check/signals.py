@@ -10,10 +10,10 @@ from pathlib import Path
 from core.check import changes
 from core.check.entailment import Trial
 from core.check.evidence import Excerpts
-from core.check.facts import is_identifier, is_negated
 from core.check.split import Piece
-from core.check.terms import roots, substance, terms
 from core.check.weights import sigmoid, weigh
+from core.text.facts import is_identifier, is_negated
+from core.text.terms import roots, substance, terms
 
 WEIGHTS_FILE = Path(__file__).with_name("claim_weights.json")
 

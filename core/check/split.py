@@ -8,8 +8,8 @@ from typing import Literal
 
 from core.check import phrases
 from core.check.citations import Mark, take_marks
-from core.check.facts import is_negated, quantities
-from core.layout import FENCE, MARKER, Unit, units
+from core.text.facts import is_negated, quantities
+from core.text.layout import FENCE, MARKER, Unit, units
 
 Role = Literal["claim", "verdict", "lead-in", "announcement", "no answer", "courtesy"]
 

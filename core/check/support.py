@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from core.check.relevance import Grounds, Relevance, judge
 from core.check.weights import Weights
-from core.layout import units
-from core.retrieve import head
-from core.rungs import Inquiry
+from core.draft import Brief, Draft, Evidence, Hit
+from core.search.retrieve import head
+from core.search.rungs import Inquiry
+from core.text.layout import units
+from core.text.words import share_found
 from core.types import NO_SUPPORT, Support
-from core.words import share_found
-from core.write.draft import Brief, Draft, Evidence, Hit
 from core.write.embedded import Embed
 
 

@@ -17,11 +17,11 @@ from types import SimpleNamespace
 from filelock import BaseFileLock
 
 from core.errors import OutageError
-from core.filelocks import try_lock
 from core.index.base import Embedding, Point, Sparse
 from core.index.edge import EdgeIndex
 from core.index.follower import catch_up
 from core.store.database import Database
+from core.store.filelocks import try_lock
 
 log = logging.getLogger(__name__)
 

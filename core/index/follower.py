@@ -9,12 +9,12 @@ import sqlalchemy as sa
 
 from core.errors import OutageError
 from core.index.base import Index, Point, Sparse
-from core.index.keywords import unpack_keywords
 from core.store.batches import batches
 from core.store.changes import backlog_since, latest_mark
 from core.store.database import Database
 from core.store.tables import chunks, documents, vectors
 from core.store.vectors import unpack_vector
+from core.text.keywords import unpack_keywords
 
 log = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from core.cron import CronLine
+from core.settings.cron import CronLine
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _NO_SECRETS = "must hold no password or token; secrets come from the environment"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
-from core.cron import CronLine
+from core.settings.cron import CronLine
 
 
 class StorageSettings(BaseModel):

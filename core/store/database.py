@@ -105,7 +105,7 @@ class Database:
 
     @contextmanager
     def _file_lock(self, key: int) -> Iterator[bool]:
-        from core.filelocks import try_lock
+        from core.store.filelocks import try_lock
 
         lock = try_lock(Path(f"{self._url.database}-locks", f"{key:x}"))
         try:

@@ -10,7 +10,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from core.documents import Chunk
-from core.index.keywords import pack_keywords
 from core.store.batches import batches
 from core.store.changes import changing, log_change
 from core.store.columns import storable
@@ -19,6 +18,7 @@ from core.store.passages import LAST_POSITION, chunk_id
 from core.store.runs import Run
 from core.store.tables import chunks, documents
 from core.store.terms import recount
+from core.text.keywords import pack_keywords
 
 _Row = dict[str, Any]
 

@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
-from core.index.keywords import unpack_keywords
 from core.store.batches import batches
 from core.store.database import Database
 from core.store.tables import terms
+from core.text.keywords import unpack_keywords
 
 EVERY_CHUNK = -1  # A term that every chunk is counted under.
 

@@ -5,15 +5,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from core.check.claims import ClaimChecker
+from core.draft import Rewriter, Writer
 from core.models.local import Models
 from core.settings import Settings
 from core.store.answers import AnswerLog
-from core.write.draft import Rewriter, Writer
 from core.write.embedded import Embed, Embedded
 from core.write.review import Reviewer
 
 if TYPE_CHECKING:
-    from core.write.llm.chat import Chat
+    from core.models.providers.chat import Chat
 
 
 def choose_writer(
@@ -45,17 +45,17 @@ def semantic_embedder(settings: Settings, models: Models, answers: AnswerLog) ->
     if not settings.openai_embedding_model:
         return local
 
+    from core.models.providers.server import Server
     from core.write.llm.embeddings import embed_remotely
-    from core.write.llm.server import Server
 
     server = Server(settings.openai_embedding_model, settings, answers.spent_usd)
     return partial(embed_remotely, server, local)
 
 
 def _chat(settings: Settings, answers: AnswerLog) -> "Chat":
-    from core.write.llm.chat import Chat
-    from core.write.llm.server import Server
-    from core.write.llm.tokens import TokenCounter
+    from core.models.providers.chat import Chat
+    from core.models.providers.server import Server
+    from core.models.providers.tokens import TokenCounter
 
     servers = [Server(str(settings.llm_model), settings, answers.spent_usd)]
     if model := settings.llm_fallback_model:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from core.documents import Passage
+from core.draft import Brief
 from core.types import QuestionType
-from core.write.draft import Brief
 
 NO_ANSWER = "NO ANSWER"
 

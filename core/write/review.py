@@ -8,10 +8,10 @@ from itertools import pairwise
 from core.check.claims import ClaimChecker, Finding
 from core.check.evidence import LEANS_BACK, Context
 from core.check.split import Piece, is_short, split
-from core.check.terms import substance
 from core.documents import Passage
-from core.layout import units
-from core.write.draft import OFF_TOPIC, Brief, Draft, Evidence, Line
+from core.draft import OFF_TOPIC, Brief, Draft, Evidence, Line
+from core.text.layout import units
+from core.text.terms import substance
 from core.write.extractive.quote import EXCEPTION
 from core.write.rules import broken_rule
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from core.check.terms import fold, terms
 from core.documents import Passage
-from core.write.draft import Brief
+from core.draft import Brief
+from core.text.terms import fold, terms
 
 _LONGEST_WORDS = 800
 _LEAST_GROUNDING = 0.25

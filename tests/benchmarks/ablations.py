@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 from core.check.support import Judge
 from core.check.weights import Weights
-from core.library import Library
-from core.retrieve import Retriever
+from core.search.library import Library
+from core.search.retrieve import Retriever
 from core.types import Strategy
 from tests.benchmarks.question_sets import from_command_line
 
@@ -40,7 +40,7 @@ ABLATIONS = {
     "no-reranker": patch.object(Retriever, "rank", in_search_order),
     "first-rung-only": patch("core.engine.Strategy", [Strategy.SELF_RAG]),
     "cosine-only": patch.object(Judge, "measure", cosine_only),
-    "no-second-hop": patch("core.rungs.second_hops", lambda *_: []),
+    "no-second-hop": patch("core.search.rungs.second_hops", lambda *_: []),
     "no-near-miss-rules": patch("core.check.relevance.RULED_OUT", 1.0),
 }
 

@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from core.check.weights import FILE, Weights
-from core.words import content_words, stem, stems
+from core.text.words import content_words, stem, stems
 from core.write.extractive.candidates import candidates
 from core.write.extractive.excerpt import excerpt_of
 from tests.benchmarks.question_sets import from_command_line

@@ -12,8 +12,8 @@ from bot.report import as_json
 from bot.root import Citewell
 from core.models import network
 from core.models.local import Models
-from core.retrieve import Retriever
-from core.rungs import Inquiry
+from core.search.retrieve import Retriever
+from core.search.rungs import Inquiry
 from core.settings import Settings
 from core.types import Strategy
 

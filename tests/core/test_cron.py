@@ -3,8 +3,8 @@ import datetime as dt
 import pytest
 from pydantic import ValidationError
 
-from core.cron import cron_trigger
 from core.settings import Settings
+from core.settings.cron import cron_trigger
 
 
 def days_in_march(line):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.documents import Part, Reading
-from core.freshness import Stretch
+from core.insight.freshness import Stretch
 from ingest_jobs.chunker import chunk
 
 QUOTE = "The cap is 1.5% of $200. Keep it < -4 degrees."

@@ -8,7 +8,7 @@ import pytest
 from core.errors import OutageError
 from core.index import edge, follower
 from core.index.edge import EdgeIndex
-from core.library import open_library
+from core.search.library import open_library
 from core.settings.sources import FolderConfig
 from core.store import changes
 from core.store.tables import sources

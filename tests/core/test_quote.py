@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.layout import units
-from core.query import Form
+from core.question.query import Form
+from core.text.layout import units
 from core.write.extractive.quote import Section
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from core.check.relevance import Grounds, Relevance, judge
 from core.check.weights import Signals, sigmoid
 from core.models.reader import Span, Spans
-from core.query import Form, Query
-from core.retrieve import Retriever, head
-from core.words import share_found
+from core.question.query import Form, Query
+from core.search.retrieve import Retriever, head
+from core.text.words import share_found
 from core.write.extractive.excerpt import Excerpt
 from core.write.extractive.rows import Lookup, look_up
 

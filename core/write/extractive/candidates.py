@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.check.weights import Signals, weigh
-from core.layout import Unit, units
+from core.draft import Hit
 from core.models.local import Models
 from core.models.reader import Spans
-from core.query import Form, Query, mentions
-from core.retrieve import head
-from core.words import NUMBER, has_pair
-from core.write.draft import Hit
+from core.question.query import Form, Query, mentions
+from core.search.retrieve import head
+from core.text.layout import Unit, units
+from core.text.words import NUMBER, has_pair
 from core.write.extractive.rows import look_up
 
 _SHORTLIST = 8  # Units that the reranker scores one by one.

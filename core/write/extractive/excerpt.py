@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.documents import Passage
-from core.layout import MARKER, is_row
-from core.library import Library
-from core.query import Form
+from core.question.query import Form
+from core.search.library import Library
+from core.text.layout import MARKER, is_row
 from core.write.extractive.candidates import Candidate
 from core.write.extractive.quote import Section
 

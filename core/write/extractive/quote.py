@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from core.layout import Unit, units
-from core.query import Form
+from core.question.query import Form
+from core.text.layout import Unit, units
 
 _FACT_WORDS = 45  # A quote grows until it has this many words, unless its section ends first.
 _OPEN_WORDS = 60

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from core.layout import CELL_BREAK
-from core.query import Form, Query
-from core.words import NUMBER, content_stems, stem
+from core.question.query import Form, Query
+from core.text.layout import CELL_BREAK
+from core.text.words import NUMBER, content_stems, stem
 
 
 @dataclass(frozen=True)

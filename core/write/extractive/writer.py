@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
 from core.check.weights import Weights
-from core.library import Library
+from core.draft import OFF_TOPIC, Brief, Draft, Evidence, Hit, Line, Side
 from core.models.local import Models
-from core.query import Query
-from core.retrieve import Retriever, head
+from core.question.query import Query
+from core.search.library import Library
+from core.search.retrieve import Retriever, head
+from core.text.words import share_found
 from core.types import ModelCall
-from core.words import share_found
-from core.write.draft import OFF_TOPIC, Brief, Draft, Evidence, Hit, Line, Side
 from core.write.extractive.appraise import Appraisal, appraise
 from core.write.extractive.candidates import candidates
 from core.write.extractive.excerpt import Excerpt, excerpts

@@ -1,1 +1,1 @@
-"""The writer, rewriter and embeddings that call an OpenAI-compatible server."""
+"""The writer and the rewriter that use a language model."""

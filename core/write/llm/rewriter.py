@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from core.check.facts import names, quantities
-from core.check.terms import terms
+from core.draft import Rewrites
+from core.models.providers.chat import Chat
+from core.text.facts import names, quantities
+from core.text.terms import terms
 from core.types import Complexity, Question
-from core.write.draft import Rewrites
-from core.write.llm.chat import Chat
 from core.write.review import NOTHING_RELEVANT
 
 _TURNS = 6

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.documents import Passage
+from core.draft import Brief, Draft, Writer
+from core.models.providers.chat import Chat
 from core.write import prompts
-from core.write.draft import Brief, Draft, Writer
-from core.write.llm.chat import Chat
 from core.write.review import Reviewer, off_topic
 
 

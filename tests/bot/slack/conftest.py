@@ -44,7 +44,7 @@ def _no_deprecation_warning():
 
 @pytest.fixture
 def eager_watcher(monkeypatch):
-    monkeypatch.setattr("bot.slack.watcher._POLL_S", 0.05)
+    monkeypatch.setattr("bot.slack.handlers.watcher._POLL_S", 0.05)
 
 
 @pytest.fixture(scope="package", params=["socket", "http"])

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from unittest import mock
 
 from bot.root import Citewell
+from bot.slack.handlers.watcher import Watcher
 from bot.slack.service import running
-from bot.slack.watcher import Watcher
 from core.settings import Settings
 from core.store.queue import RequestQueue
 from core.store.watches import sync_states

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from bot.slack import messages
+from bot.slack.access.audience import Audience
+from bot.slack.access.directory import Directory
 from bot.slack.api import sign_in
-from bot.slack.audience import Audience
-from bot.slack.directory import Directory
+from bot.slack.views import messages
 from core.errors import SettingsError
 from core.settings import Settings
 from core.settings.sources import FolderConfig

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from bot.slack import messages
-from bot.slack.attention import plain_text
+from bot.slack.inbound.attention import plain_text
+from bot.slack.views import messages
 from core.types import REFUSAL
 from tests.bot.slack.harness import eventually
 from tests.bot.slack.standin import MENTION

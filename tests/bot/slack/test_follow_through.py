@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from bot.slack import messages
+from bot.slack.views import messages
 from core.store.trail import Trail, Vote
 from core.types import REFUSAL
 from tests.bot.slack.conftest import populate

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from typer.testing import CliRunner
 
 from bot.cli.main import build_app
-from bot.slack import messages
+from bot.slack.views import messages
 from core.store.database import metadata
 from core.store.trail import Trail
 from core.types import Question
@@ -136,7 +136,7 @@ def test_erasing_a_person_leaves_neither_their_id_nor_their_words(used, citewell
     slack.vote("ULEAVER", slack.ask("UANA", "CGENERAL", "", thread), False, "axolotl")
     slack.ask("UANA", "CGENERAL", "And on Sundays?", thread)
     with monkeypatch.context() as patch:  # Its outcome is stored, but never reaches a reply.
-        patch.setattr("bot.slack.answering.render", None)
+        patch.setattr("bot.slack.handlers.answering.render", None)
         assert slack.ask("ULEAVER", "DULEAVER", "Is an axolotl a pet?").shown == messages.FAILED
     settle(slack, app.database)
     assert "outcomes: 3" in citewell("erase", "uleaver")

@@ -3,9 +3,9 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.slack import blocks
-from bot.slack.render import render
-from bot.slack.why import trace
+from bot.slack.views import blocks
+from bot.slack.views.explanation import trace
+from bot.slack.views.replies import render
 from core.types import REFUSAL, Attempt, Claim, Statement, Strategy, Support
 from tests.bot.slack import limits
 from tests.bot.slack.outcomes import PAGE, answer, refusal, with_quotes

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.slack import messages
+from bot.slack.views import messages
 from core.errors import OutageError
 from core.store.queue import RequestQueue
 from core.store.requests import Kind, Request, RequestLog

@@ -10,9 +10,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from bot.slack.api import sign_in
-from bot.slack.listeners import build_app
-from bot.slack.transport import socket_mode
-from bot.slack.workers import _WORKERS
+from bot.slack.delivery.workers import _WORKERS
+from bot.slack.inbound.listeners import build_app
+from bot.slack.inbound.transport import socket_mode
 from core.errors import OutageError, SettingsError
 from core.settings import Settings
 from core.store.database import Database
@@ -161,7 +161,7 @@ def test_a_wrong_token_names_its_cure(variables, cure):
 
 
 def test_a_socket_that_goes_silent_is_replaced(monkeypatch):
-    monkeypatch.setattr("bot.slack.transport._PING_S", 0.2)
+    monkeypatch.setattr("bot.slack.inbound.transport._PING_S", 0.2)
     with Slack() as slack:
         app = build_app(sign_in(Settings(**slack.environment)), None)
         with socket_mode(app, APP_TOKEN):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.check.facts import links, quantities
 from core.check.split import split
+from core.text.facts import links, quantities
 
 
 def claims(answer, passages=()):

@@ -12,7 +12,7 @@ from core.errors import OutageError
 from core.index.base import Point, Sparse
 from core.index.embedded import EmbeddedIndex
 from core.index.server import ServerIndex, connect
-from core.library import Library, open_library
+from core.search.library import Library, open_library
 from core.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(local Qdrant|Local mode)")

@@ -12,12 +12,12 @@ from pydantic import ValidationError
 
 from core.check.claims import ClaimChecker
 from core.documents import Chunk, Passage
+from core.draft import Brief, Draft, Hit
 from core.errors import SettingsError
+from core.models.providers.tokens import TokenCounter
 from core.settings import Settings
 from core.types import Complexity, Question, QuestionType, Turn
 from core.write.choose import choose_writer, semantic_embedder
-from core.write.draft import Brief, Draft, Hit
-from core.write.llm.tokens import TokenCounter
 from tests.core.write.provider import Provider, Reply, fails, says
 
 KEY = "sk-test-first"
@@ -279,7 +279,7 @@ class TestProviders:
         assert [provider.write(brief()).writer for _ in range(2)] == ["extractive"] * 2
         assert len(provider.requests) == 1
         later = SimpleNamespace(monotonic=lambda: time.monotonic() + 61)
-        monkeypatch.setattr("core.write.llm.server.time", later)
+        monkeypatch.setattr("core.models.providers.server.time", later)
         assert provider.write(brief()).writer == "llm"
 
     def test_the_fallback_answers_without_ever_seeing_the_first_key(self, llm, serve, monkeypatch):

@@ -1,0 +1,1 @@
+"""Stored requests, the workers that take them, and the posting of replies."""

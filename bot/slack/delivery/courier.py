@@ -1,0 +1,198 @@
+"""Gets a reply into Slack, in whatever form Slack will take."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+
+from slack_sdk.errors import SlackApiError
+from slack_sdk.webhook import WebhookClient
+
+from bot.slack.api import FAILURES, Api, Payload, cause, every, is_refusal
+from bot.slack.views import blocks, messages
+from bot.slack.views.blocks import Block, Message, Reply
+from core.errors import OutageError
+from core.store.requests import Request
+
+log = logging.getLogger(__name__)
+
+_TOO_LONG = ("msg_blocks_too_long", "msg_too_long")
+_BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "invalid_arguments", "invalid_payload")
+
+
+@dataclass(frozen=True)
+class Response:
+    """What a request gets. With no `reply` the bot stays silent."""
+
+    reply: Reply = ()
+    ephemeral: bool = True
+    channel_kind: str | None = None
+    outcome_id: str | None = None
+
+
+class _RefusedError(Exception):
+    """Slack will never take this message by this route. Holds Slack's error code."""
+
+
+class Courier:
+    """A failure that may pass is raised, so that the request is tried again."""
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        # While one worker waits out a 429, the others must not post to that channel.
+        self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def deliver(self, request: Request, response: Response) -> str | None:
+        """Returns the ts of a reply that was posted where it was asked for."""
+        post = partial(self._post, request)
+        for route in self._private_routes(request) if response.ephemeral else [post]:
+            try:
+                return _send(route, response.reply)
+            except _RefusedError as error:
+                log.warning("Slack refused a reply in %s (%s).", request.channel, error)
+        apology = messages.CANNOT_POST.format(channel=request.channel)
+        if request.is_awaited:
+            with suppress(_RefusedError), _refusals():
+                self._api.writer.chat_postMessage(channel=request.user_id, text=apology)
+        return None
+
+    def amend(self, channel: str, ts: str, reply: Reply) -> bool:
+        """Replaces a posted reply if Slack allows it. False: that reply no longer exists."""
+
+        def update(content: Payload) -> None:
+            with _refusals():
+                shown = content.get("blocks", [])  # Without the key, Slack may keep the old ones.
+                self._api.reader.chat_update(
+                    channel=channel, ts=ts, text=content["text"], blocks=shown
+                )
+
+        try:
+            _send(update, reply)
+        except _RefusedError as error:
+            log.warning("Slack refused to change a reply in %s (%s).", channel, error)
+            return str(error) != "message_not_found"
+        return True
+
+    def publish_home(self, user: str, versions: Sequence[Sequence[Block]]) -> None:
+        """Shows the first version that Slack takes."""
+        for version in versions:
+            with suppress(_RefusedError), _refusals():
+                view = {"type": "home", "blocks": list(version)}
+                self._api.reader.views_publish(user_id=user, view=view)
+                return
+        log.warning("Slack refused the App Home. Is the app's Home tab turned on?")
+
+    def find_reply(self, request: Request) -> str | None:
+        """The ts of the reply that an interrupted try posted, if it got that far."""
+        reader, oldest = self._api.reader, f"{request.received_at - 300:.6f}"
+        read = partial(reader.conversations_replies, ts=request.thread_ts or "")
+        found = every(
+            "messages",
+            read if request.thread_ts else reader.conversations_history,
+            channel=request.channel,
+            oldest=oldest,
+            include_all_metadata=True,
+        )
+        with suppress(_RefusedError), _refusals():
+            return next((m["ts"] for m in found if _key_of(m) == request.key), None)
+        return None
+
+    @contextmanager
+    def working(self, request: Request) -> Iterator[None]:
+        """Shows a sign of work in the thread, without delaying the work. A post clears it."""
+        sign = threading.Thread(target=self.set_status, args=(request, messages.WORKING))
+        sign.start()
+        try:
+            yield
+        finally:
+            sign.join()
+
+    def set_status(self, request: Request, status: str) -> None:
+        with suppress(*FAILURES):
+            self._api.hasty.assistant_threads_setStatus(
+                channel_id=request.channel, thread_ts=request.thread_ts or "", status=status
+            )
+
+    def post_hastily(self, request: Request, text: str) -> None:
+        """One try, for when the database is down and nothing can be queued."""
+        with suppress(*FAILURES):
+            self._api.hasty.chat_postMessage(
+                channel=request.channel, thread_ts=request.thread_ts, text=text
+            )
+
+    def _private_routes(self, request: Request) -> list[Callable[[Payload], str | None]]:
+        """A response_url works where the bot is no member, but can't reach into a thread."""
+        whisper = partial(self._whisper, request)
+        if not request.response_url:
+            return [whisper]
+        respond = partial(self._respond, request.response_url)
+        return [whisper, respond] if request.is_in_thread else [respond, whisper]
+
+    def _post(self, request: Request, content: Payload) -> str:
+        metadata = {"event_type": "citewell_reply", "event_payload": {"request": request.key}}
+        with self._turns[request.channel], _refusals():
+            posted = self._api.writer.chat_postMessage(
+                channel=request.channel, thread_ts=request.thread_ts, metadata=metadata, **content
+            )
+        return str(posted["ts"])
+
+    def _whisper(self, request: Request, content: Payload) -> None:
+        # Slack hides an ephemeral message that is the first in its thread.
+        thread_ts = request.thread_ts if request.is_in_thread else None
+        with _refusals():
+            self._api.writer.chat_postEphemeral(
+                channel=request.channel, user=request.user_id, thread_ts=thread_ts, **content
+            )
+
+    def _respond(self, url: str, content: Payload) -> None:
+        hook = WebhookClient(url, retry_handlers=self._api.writer.retry_handlers)
+        result = hook.send_dict(content | {"response_type": "ephemeral", "replace_original": False})
+        body = result.body or ""
+        if code := next((code for code in (*_TOO_LONG, *_BAD_BLOCKS) if code in body), None):
+            raise _RefusedError(code)
+        if result.status_code == 429:
+            raise OutageError("Slack is limiting the rate of replies.")
+        if result.status_code != 200:
+            raise _RefusedError(f"status {result.status_code}")
+
+
+def _key_of(message: Payload) -> str | None:
+    key: str | None = message.get("metadata", {}).get("event_payload", {}).get("request")
+    return key
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        if is_refusal(error):
+            raise _RefusedError(cause(error)) from error
+        raise
+
+
+def _send(route: Callable[[Payload], str | None], reply: Reply) -> str | None:
+    """Steps down to a shorter version or to plainer blocks, and last of all to text alone."""
+    versions, is_flat = list(reply), False
+    while versions and versions[0].blocks:
+        try:
+            return route(_content(versions[0]))
+        except _RefusedError as error:
+            if str(error) in _TOO_LONG:
+                del versions[0]
+            elif str(error) not in _BAD_BLOCKS:
+                raise
+            elif is_flat:
+                break
+            else:
+                versions = [Message(m.text, blocks.flatten(m.blocks)) for m in versions]
+                is_flat = True
+    return route(_content(Message(reply[0].text)))
+
+
+def _content(message: Message) -> Payload:
+    content = {"text": message.text, "unfurl_links": False, "unfurl_media": False}
+    return content | ({"blocks": list(message.blocks)} if message.blocks else {})

@@ -1,0 +1,118 @@
+"""Answers a question from Slack, and shares a private answer with its channel."""
+
+import re
+import time
+from dataclasses import replace
+
+from bot.root import Citewell
+from bot.slack.access.audience import Audience, Scope
+from bot.slack.delivery.courier import Response
+from bot.slack.handlers.asking import ask, freshness
+from bot.slack.handlers.feedback import vote_buttons
+from bot.slack.handlers.history import History
+from bot.slack.inbound.listeners import CALL_ACTION, SHARE_ACTION
+from bot.slack.views import blocks, messages
+from bot.slack.views.blocks import Reply, notice
+from bot.slack.views.replies import render
+from core.errors import InputError
+from core.store.requests import Kind, Request, RequestLog
+from core.types import Answer, Outcome, Question, SmallTalk, Turn
+
+_FIRST_SYNC_WAIT_S = 20
+_POINTS_UP = re.compile(  # Nothing, "^", or the likes of "can you answer this?"
+    r"\W*(?:(?:please|c(?:an|ould) you|do you know|answer|help with|this|that|one|above)\b\W*)*",
+    re.IGNORECASE,
+)
+
+
+class Answering:
+    def __init__(
+        self, app: Citewell, audience: Audience, history: History, requests: RequestLog
+    ) -> None:
+        self._app = app
+        self._audience = audience
+        self._history = history
+        self._requests = requests
+        self._patient_until = time.monotonic() + _FIRST_SYNC_WAIT_S
+
+    def answer(self, request: Request) -> Response:
+        scope = self._audience.scope(request)
+        result = self._look_up(request, scope)
+        response = Response((), scope.ephemeral, scope.channel_kind)
+        if not isinstance(result, str):
+            response = replace(response, outcome_id=result.id)
+        if request.kind is Kind.OVERHEARD and not isinstance(result, Answer):
+            return response
+        reply = notice(result) if isinstance(result, str) else self._reply(request, scope, result)
+        return replace(response, reply=reply)
+
+    def share(self, request: Request) -> Response:
+        """Posts a private answer in its channel, if that channel's sources give the same one."""
+        replies = self._requests.replies_to(request.user_id, request.channel)
+        if any(r.kind is Kind.SHARE and r.text == request.text and r.reply_ts for r in replies):
+            return Response(notice(messages.ALREADY_SHARED))
+        is_own = any(reply.outcome_id == request.text for reply in replies)
+        private = self._app.answers.get(request.text) if is_own else None
+        scope = self._audience.scope(request)
+        public = isinstance(private, Answer) and self._again_within(private, scope.sources)
+        if not public:
+            return Response(notice(messages.NOT_SHAREABLE))
+        above = [
+            blocks.marked_section(messages.SHARED_BY.format(user=request.user_id)),
+            blocks.section(blocks.cut(public.question.text, 500)),
+        ]
+        reply = render(public, above, [vote_buttons(public.id)])
+        return Response(reply, False, scope.channel_kind, public.id)
+
+    def _again_within(self, answer: Answer, sources: frozenset[str]) -> Answer | None:
+        """An explanation tells of every source searched, so one too many means asking afresh."""
+        if not freshness(self._app).stands(answer):
+            return None
+        if answer.question.sources <= sources:
+            return answer
+        if not all(citation.source in sources for citation in answer.citations):
+            return None
+        question = Question(answer.question.text, sources)
+        again = ask(self._app, question, self._requests.speakers(answer.id))
+        if isinstance(again, Answer) and set(again.citations) & set(answer.citations):
+            return again
+        return None
+
+    def _look_up(self, request: Request, scope: Scope) -> Outcome | str:
+        """The outcome, or what to say in its place."""
+        text, speakers = request.text, {request.user_id}
+        if request.kind is Kind.QUESTION and _POINTS_UP.fullmatch(text):
+            above = self._history.question_above(request)
+            text, speakers = (above.turn.text, speakers | above.speakers) if above else ("", set())
+        if not text or text.lower().strip("!?. ") == "help":
+            return messages.HELP
+        if not scope.sources:
+            return messages.NO_SOURCES
+        self._await_first_sync(scope.sources)
+        earlier = self._history.before(request, scope)
+        speakers = speakers.union(*(said.speakers for said in earlier))
+        history = tuple(said.turn for said in earlier)
+        if history == (Turn("user", text),):  # The question above is the one being answered.
+            history = ()
+        try:
+            result = ask(self._app, Question(text, scope.sources, history), speakers)
+        except InputError as error:
+            return blocks.escape(str(error))
+        return blocks.escape(result.text) if isinstance(result, SmallTalk) else result
+
+    def _await_first_sync(self, sources: frozenset[str]) -> None:
+        """Just after a first start, a short wait is better than a needless refusal."""
+        while time.monotonic() < self._patient_until and self._app.library.syncing(sources):
+            time.sleep(0.25)
+
+    def _reply(self, request: Request, scope: Scope, outcome: Outcome) -> Reply:
+        above, below, is_answer = [], [vote_buttons(outcome.id)], isinstance(outcome, Answer)
+        if request.kind is Kind.ASK:
+            above.append(blocks.context(f"You asked: {blocks.cut(request.text, 300)}"))
+            if is_answer and not request.is_direct:
+                below.append(blocks.button(messages.SHARE, SHARE_ACTION, outcome.id))
+        elif scope.ephemeral:
+            below.append(blocks.context(messages.ONLY_YOU))
+        elif not is_answer and self._app.settings.owner_of(request.channel):
+            below.append(blocks.button(messages.CALL_OWNER, CALL_ACTION, outcome.id))
+        return render(outcome, above, below)

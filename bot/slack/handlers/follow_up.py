@@ -1,0 +1,103 @@
+"""Comes back to a thread: with the answer to a refused question, or to correct an old one."""
+
+from dataclasses import replace
+
+from bot.root import Citewell
+from bot.slack.access.audience import Audience, Scope
+from bot.slack.access.directory import DirectoryError
+from bot.slack.delivery.courier import Courier, Response
+from bot.slack.handlers.asking import ask, freshness
+from bot.slack.handlers.feedback import vote_buttons
+from bot.slack.views import blocks, messages
+from bot.slack.views.blocks import Block, notice
+from bot.slack.views.replies import render
+from core.insight.freshness import quotes_the_same, rests_on_new_text
+from core.store.requests import Request, RequestLog
+from core.store.watches import Watches
+from core.types import Answer, Outcome, Refusal
+
+_STRICTER = 0.3  # Of the way from the threshold to 1: each retry is another chance to be wrong.
+
+
+class FollowUp:
+    def __init__(self, app: Citewell, audience: Audience, courier: Courier) -> None:
+        self._app = app
+        self._audience = audience
+        self._courier = courier
+        self._requests = RequestLog(app.database)
+        self._watches = Watches(app.database)
+
+    def revisit(self, request: Request) -> Response:
+        """Looks afresh, for the audience of this moment. A failure is tried at the next sync."""
+        change = self._watches.latest_change()
+        try:
+            scope = self._audience.scope(request)
+        except DirectoryError as error:
+            if error.will_last:
+                self._watches.end(request.text)
+            raise
+        response = None
+        if isinstance(old := self._app.answers.get(request.text), Refusal):
+            response = self._answer_at_last(request, scope, old, change)
+        elif old and not freshness(self._app).stands(old):
+            response = self._correct(request, scope, old)
+        if response is None:
+            self._watches.advance(request.text, change)
+        elif not response.reply:
+            self._watches.end(request.text)
+        return response or Response()
+
+    def _answer_at_last(
+        self, request: Request, scope: Scope, old: Refusal, change: int
+    ) -> Response | None:
+        near = freshness(self._app).seen_near(old, self._app.source_names)
+        usual = self._app.settings.threshold
+        new = self._ask_again(old, scope, threshold=usual + (1 - usual) * _STRICTER)
+        if new and rests_on_new_text(new, self._watches.seen(old.id)):
+            return self._give(request, scope, old, new, messages.ANSWERED_LATER)
+        self._watches.advance(old.id, change, near)
+        return None
+
+    def _correct(self, request: Request, scope: Scope, old: Answer) -> Response | None:
+        new = self._ask_again(old, scope)
+        if new and quotes_the_same(new, old):  # It only moved.
+            return None
+        if old.question.sources <= scope.sources:
+            marked = render(old, [_asked(old)], lead=messages.OUTDATED)
+        else:
+            marked = notice(messages.OUTDATED_AND_HIDDEN)
+        if not self._courier.amend(request.channel, request.message_ts or "", marked):
+            return Response()  # Someone has deleted it.
+        if new:
+            return self._give(request, scope, old, new, messages.CORRECTED)
+        withdrawn = notice(messages.WITHDRAWN.format(user=request.user_id))
+        return Response(withdrawn, False, scope.channel_kind)
+
+    def _ask_again(
+        self, old: Outcome, scope: Scope, threshold: float | None = None
+    ) -> Answer | None:
+        """Earlier answers in the thread count only while all their sources are allowed."""
+        if not scope.sources:
+            return None
+        is_allowed = old.question.sources <= scope.sources
+        history = tuple(turn for turn in old.question.history if is_allowed or turn.role == "user")
+        question = replace(old.question, sources=scope.sources, history=history)
+        new = ask(self._app, question, self._requests.speakers(old.id), threshold)
+        return new if isinstance(new, Answer) else None
+
+    def _give(
+        self, request: Request, scope: Scope, old: Outcome, new: Answer, lead: str
+    ) -> Response:
+        """Says nothing if the thread has since had that very answer."""
+        for reply in self._requests.in_thread(request.conversation, request.thread_ts):
+            given = self._app.answers.get(reply.outcome_id or "") if reply.reply_ts else None
+            is_later = given and given.asked_at > old.asked_at
+            if is_later and isinstance(given, Answer) and quotes_the_same(given, new):
+                return Response()
+        lead = lead.format(user=request.user_id)
+        rendered = render(new, [_asked(new)], [vote_buttons(new.id)], lead)
+        return Response(rendered, False, scope.channel_kind, new.id)
+
+
+def _asked(outcome: Outcome) -> Block:
+    return blocks.context(f"Question: {blocks.cut(outcome.question.text, 300)}")

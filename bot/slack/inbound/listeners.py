@@ -1,0 +1,144 @@
+"""The Bolt app. A listener only stores a request, so Slack is acknowledged once it is safe."""
+
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from slack_bolt import Ack, App, BoltRequest, BoltResponse
+from slack_bolt.authorization import AuthorizeResult
+
+from bot.slack.access.directory import Directory
+from bot.slack.api import Api, Payload
+from bot.slack.delivery.courier import Courier
+from bot.slack.inbound.attention import Attention, conversation_of, plain_text
+from bot.slack.manifest import EXPLAIN_SHORTCUT, HOME_EVENT, MEMBERSHIP_EVENTS
+from bot.slack.views import messages
+from core.errors import OutageError
+from core.store.requests import Kind, Request
+
+log = logging.getLogger(__name__)
+
+SHARE_ACTION = "share"
+CALL_ACTION = "call"
+_SUBCOMMANDS = {"status": Kind.STATUS, "sync": Kind.SYNC, "gaps": Kind.GAPS}
+
+Submit = Callable[[Request], None]
+
+
+def build_app(api: Api, signing_secret: str | None) -> App:
+    """Without a signing secret it is fit only for Socket Mode, whose connection is trusted."""
+    me = AuthorizeResult(
+        enterprise_id=api.enterprise_id,
+        team_id=api.team_id,
+        bot_user_id=api.user_id,
+        bot_id=api.bot_id,
+        bot_token=api.reader.token,
+    )
+    return App(
+        name="citewell",
+        logger=logging.getLogger("slack_bolt"),
+        client=api.reader,
+        authorize=lambda: me,
+        signing_secret=signing_secret or "",
+        request_verification_enabled=signing_secret is not None,
+        process_before_response=True,
+    )
+
+
+def listen_to_messages(app: App, attention: Attention, submit: Submit, courier: Courier) -> None:
+    @app.event("app_mention")
+    @app.event("message")
+    def on_message(event: Payload, request: BoltRequest) -> BoltResponse | None:
+        heard = None
+        try:
+            if heard := attention.request_for(event):
+                submit(heard)
+        except OutageError as error:
+            log.error("Could not store a message: %s", error)
+            is_last_try = request.headers.get("x-slack-retry-num", ["0"])[0] == "3"
+            if not (is_last_try and heard and heard.kind is Kind.QUESTION):
+                return BoltResponse(status=503)  # Unacknowledged, so Slack sends it again.
+            if event["type"] == "app_mention" or heard.is_direct:  # Not for its twin as well.
+                courier.post_hastily(heard, messages.FAILED)
+        return None
+
+
+def listen_to_membership(app: App, directory: Directory) -> None:
+    @app.event(re.compile("|".join(MEMBERSHIP_EVENTS)))
+    def on_change(event: Payload) -> None:
+        directory.forget(event["channel"])
+
+
+def listen_to_commands(app: App, bot: str, submit: Submit) -> None:
+    def accept(ack: Ack, request: Request, receipt: str = "") -> None:
+        try:
+            submit(request)
+        except OutageError as error:
+            log.error("Could not store a command: %s", error)
+            receipt = messages.FAILED
+        ack(receipt)
+
+    @app.command("/ask")
+    def on_ask(ack: Ack, command: Payload) -> None:
+        if text := plain_text(command.get("text", ""), bot):
+            accept(ack, _request(command, Kind.ASK, text), messages.LOOKING)
+        else:
+            ack(messages.ASK_USAGE)
+
+    @app.command("/explain")
+    def on_explain(ack: Ack, command: Payload) -> None:
+        id = plain_text(command.get("text", ""), bot).strip("`*_ ").lower()
+        accept(ack, _request(command, Kind.EXPLAIN, id))
+
+    @app.command("/citewell")
+    def on_citewell(ack: Ack, command: Payload) -> None:
+        if kind := _SUBCOMMANDS.get(command.get("text", "").strip().lower()):
+            accept(ack, _request(command, kind))
+        else:
+            ack(messages.HELP)
+
+    @app.action(SHARE_ACTION)
+    def on_share(ack: Ack, body: Payload, action: Payload) -> None:
+        id = action["value"]
+        accept(ack, _request(body, Kind.SHARE, id, conversation=f"share:{id}"))
+
+    @app.action(CALL_ACTION)
+    def on_call(ack: Ack, body: Payload, action: Payload) -> None:
+        # One key for the refusal, so that the owner is called once however many press.
+        accept(ack, replace(_in_thread(body, Kind.CALL), key=f"call:{action['value']}"))
+
+    @app.message_shortcut(EXPLAIN_SHORTCUT)
+    def on_shortcut(ack: Ack, body: Payload) -> None:
+        accept(ack, _in_thread(body, Kind.SHORTCUT))
+
+
+def listen_to_home(app: App, submit: Submit) -> None:
+    @app.event(HOME_EVENT)
+    def on_open(event: Payload, body: Payload) -> None:
+        if event.get("tab") == "home":
+            key, user, channel = body["event_id"], event["user"], event["channel"]
+            submit(
+                Request(key=key, kind=Kind.HOME, user_id=user, channel=channel, conversation=key)
+            )
+
+
+def _in_thread(body: Payload, kind: Kind) -> Request:
+    """From a click or a shortcut on a posted message."""
+    ts = body["message"]["ts"]
+    thread_ts = body["message"].get("thread_ts") or ts
+    conversation = conversation_of(body["channel"]["id"], thread_ts)
+    return replace(_request(body, kind, "", conversation), thread_ts=thread_ts, message_ts=ts)
+
+
+def _request(body: Payload, kind: Kind, text: str = "", conversation: str | None = None) -> Request:
+    """From a command, a click or a shortcut."""
+    return Request(
+        key=body["trigger_id"],
+        kind=kind,
+        user_id=body.get("user_id") or body["user"]["id"],
+        channel=body.get("channel_id") or body["channel"]["id"],
+        conversation=conversation or body["trigger_id"],
+        text=text,
+        response_url=body.get("response_url"),
+    )

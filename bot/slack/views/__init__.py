@@ -1,0 +1,1 @@
+"""What Slack shows: blocks, replies and the explanation."""

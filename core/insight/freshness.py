@@ -1,0 +1,139 @@
+"""Tells whether quoted text still stands, and which text is new. Layout plays no part."""
+
+import re
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from core.documents import Passage
+from core.draft import NEAR_TOPIC
+from core.models.local import Models
+from core.search.library import Library
+from core.store.database import Database
+from core.store.passages import load_passages
+from core.store.tables import documents
+from core.text.layout import units
+from core.types import Answer, Citation, Refusal
+
+# Figures with their sign and point, words, and symbols such as % or <, but no punctuation.
+_TOKEN = re.compile(r"""(?:(?<!\w)-)?\.?\d+(?:[.,:]\d+)*|\w+|[^\w\s.,;:!?'"‘’“”()\[\]*`|•–—-]""")
+_REMEMBERED = 40  # Passages near a refusal. Many, so that an old one is never taken for new.
+_NEAR = 10
+
+
+def wording(text: str) -> str:
+    """The text without its case, spacing, punctuation and list markers."""
+    return "".join(_sentences(text))
+
+
+def _sentences(text: str) -> list[str]:
+    folded = (unicodedata.normalize("NFKC", unit.text).casefold() for unit in units(text))
+    return ["".join(f"{token} " for token in _TOKEN.findall(each)) for each in folded]
+
+
+def fingerprints(texts: Iterable[str]) -> set[int]:
+    """One for each sentence, table row and code block."""
+    return {zlib.crc32(each.encode()) for text in texts for each in _sentences(text)}
+
+
+class Stretch:
+    """Some running text, in which to look for quotes."""
+
+    def __init__(self, text: str) -> None:
+        sentences = _sentences(text)
+        self._wording = "".join(sentences)
+        self._breaks = set(accumulate(map(len, sentences), initial=0))
+
+    def holds(self, quote: str) -> bool:
+        """As whole sentences, since words added at either end can change what one means."""
+        wanted = wording(quote)
+        return any(
+            at + len(wanted) in self._breaks and self._wording.startswith(wanted, at)
+            for at in self._breaks
+        )
+
+
+def rests_on_new_text(answer: Answer, seen: set[int]) -> bool:
+    """Judged by the sentences that answer, not by the neighbours that are quoted with them."""
+    return bool(fingerprints(_deciding(answer)) - seen)
+
+
+def _deciding(answer: Answer) -> Iterator[str]:
+    for statement in answer.statements:
+        start, end = statement.emphasis or (0, 0)
+        bold = [u.text for u in units(statement.text) if u.start < end and start < u.end]
+        is_quoted = bold and answer.explanation.writer == "extractive"
+        quotes = (answer.citations[number - 1].quote for number in statement.citations)
+        yield from bold if is_quoted else quotes
+
+
+def quotes_the_same(one: Answer, other: Answer) -> bool:
+    first, second = ({wording(c.quote) for c in each.citations} for each in (one, other))
+    return first == second
+
+
+class Freshness:
+    """Remembers the documents that it has read, so make a new one for each look."""
+
+    def __init__(self, database: Database, library: Library, models: Models) -> None:
+        self._database = database
+        self._library = library
+        self._models = models
+        self._sections = lru_cache(200)(self._read_sections)
+
+    def stands(self, answer: Answer) -> bool:
+        return all(self._stands(each, answer) for each in answer.citations)
+
+    def seen_near(self, refusal: Refusal, all_sources: frozenset[str]) -> set[int]:
+        """The sentences that are not news to this question, in sources that it may not see too."""
+        near = self._near(refusal.standalone, {refusal.question.sources, all_sources}, _REMEMBERED)
+        return fingerprints(passage.chunk.text for passage in near)
+
+    def has_news(self, refusal: Refusal, all_sources: frozenset[str], seen: set[int]) -> bool:
+        """Whether text that wasn't there before is close enough to be worth asking again."""
+        near = self._near(refusal.standalone, {refusal.question.sources, all_sources}, _NEAR)
+        new = [passage for passage in near if fingerprints([passage.chunk.text]) - seen]
+        return self._best(refusal.standalone, new) is not None
+
+    def nearest(self, question: str, sources: frozenset[str]) -> Passage | None:
+        return self._best(question, self._near(question, [sources], _NEAR // 2))
+
+    def _near(self, text: str, scopes: Iterable[frozenset[str]], limit: int) -> list[Passage]:
+        vector = self._models.embedder.embed([text])[0]
+        found = (p for scope in scopes for p in self._library.search(text, vector, scope, limit))
+        return list(dict.fromkeys(found))
+
+    def _best(self, question: str, passages: list[Passage]) -> Passage | None:
+        scores = self._models.reranker.scores(question, [p.chunk.searchable for p in passages])
+        best = max(scores, default=NEAR_TOPIC)
+        return passages[scores.index(best)] if best > NEAR_TOPIC else None
+
+    def _stands(self, citation: Citation, answer: Answer) -> bool:
+        """In its own section or, if that was renamed or moved, wherever it is now.
+
+        A section that the answer passed over doesn't count: its like words are about another thing.
+        """
+        if own := self._sections(citation.source, citation.document).get(citation.section):
+            return own.holds(citation.quote)
+        near = self._near(citation.quote, [answer.question.sources], _NEAR)
+        places = [(citation.source, citation.document), *((p.source, p.document) for p in near)]
+        passed_over = {(p.source, p.document, p.section) for p in answer.explanation.passages}
+        return any(
+            stretch.holds(citation.quote)
+            for place in dict.fromkeys(places)
+            for section, stretch in self._sections(*place).items()
+            if (*place, section) not in passed_over
+        )
+
+    def _read_sections(self, source: str, path: str) -> dict[str, Stretch]:
+        with self._database.connect() as connection:
+            found = load_passages(
+                connection, documents.c.source == source, documents.c.path == path
+            )
+        texts = defaultdict(list)
+        for id in sorted(found):
+            texts[found[id].chunk.section].append(found[id].chunk.text)
+        return {section: Stretch("\n\n".join(parts)) for section, parts in texts.items()}

@@ -1,0 +1,1 @@
+"""Understanding a message: its kind, its thread and its words."""

@@ -1,1 +1,0 @@
-"""Turning a message into the queries that search for its answer."""

@@ -1,0 +1,1 @@
+"""Words, numbers and the layout of stored text."""
