@@ -18,6 +18,7 @@ from core.types import (
     Answer,
     Attempt,
     Citation,
+    ClosePage,
     Explanation,
     Outcome,
     Page,
@@ -148,12 +149,13 @@ class Trace:
         )
 
 
-def _closest(hits: Sequence[Hit]) -> tuple[Page, ...]:
+def _closest(hits: Sequence[Hit]) -> tuple[ClosePage, ...]:
     """The best passage of each of the best documents."""
-    pages: dict[tuple[str, str], Page] = {}
+    pages: dict[tuple[str, str], ClosePage] = {}
     for hit in hits:
         if hit.score > _CLOSE_SCORES[bool(pages)]:
-            pages.setdefault(hit.passage.origin, Page(**_place(hit.passage)))
+            excerpt = hit.passage.chunk.text[:_EXCERPT]
+            pages.setdefault(hit.passage.origin, ClosePage(**_place(hit.passage), excerpt=excerpt))
     return tuple(pages.values())[:_CLOSEST]
 
 

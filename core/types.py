@@ -62,6 +62,13 @@ class Citation(Page):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ClosePage(Page):
+    """A section near a refused question."""
+
+    excerpt: str = ""  # Its closest text, which is not an answer.
+
+
+@dataclass(frozen=True, kw_only=True)
 class RankedPage(Page):
     score: float  # The reranker's, from 0 to 1.
     excerpt: str
@@ -147,6 +154,7 @@ class Explanation:
     claims: tuple[Claim, ...] = ()  # Of a generated draft. Unsupported ones are rejected text.
     notes: tuple[str, ...] = ()  # How it was made, such as a provider that was down.
     calls: tuple[ModelCall, ...] = ()
+    judge: str = ""  # The model that judged relevance.
     stage_seconds: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -179,7 +187,7 @@ class Answer(_Outcome):
 
 @dataclass(frozen=True, kw_only=True)
 class Refusal(_Outcome):
-    closest: tuple[Page, ...]  # Up to three, and not an answer.
+    closest: tuple[ClosePage, ...]  # Up to three, and not an answer.
     kind: Literal["refusal"] = "refusal"
 
 

@@ -42,7 +42,7 @@ def answer(*statements, page=PAGE, **explanation):
 
 
 def refusal(**explanation):
-    return types.Refusal(closest=(PAGE,), **_common(explanation))
+    return types.Refusal(closest=(types.ClosePage(**vars(PAGE)),), **_common(explanation))
 
 
 def with_quotes(excerpt, count):

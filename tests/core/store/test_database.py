@@ -163,7 +163,7 @@ def test_outcomes_come_back_as_they_were_recorded(database, text):
     citation = types.Citation("docs", "leave.md", "Leave", date=NOON.date(), quote="25 days")
     statement = types.Statement("25 days", (1,), emphasis=(0, 2))
     answer = outcome(types.Answer, "a", text, statements=(statement,), citations=(citation,))
-    refusal = outcome(types.Refusal, "r", text, closest=(types.Page("docs", "a.md", "A"),))
+    refusal = outcome(types.Refusal, "r", text, closest=(types.ClosePage("docs", "a.md", "A"),))
     log = AnswerLog(database)
     log.record(answer)
     log.record(refusal)
