@@ -4,6 +4,7 @@ import copy
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -114,20 +115,29 @@ def _compiled(name: str, task: Task) -> Path:
     if folder.exists():
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+    with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            print(f"Preparing {name}. This happens once.", file=sys.stderr)
-            draft = Path(scratch, "model")
-            draft.mkdir()
-            command = [sys.executable, "-P", "-m", "core.models.compile", name, task, str(draft)]
-            done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-            if done.returncode:
-                raise OutageError(
-                    f"Could not prepare the model {name}. Check its name, and that huggingface.co "
-                    f"can be reached on a first start. {done.stdout.strip()}"
-                )
-            draft.rename(folder)
+            _compile(name, task, folder)
     return folder
+
+
+def _compile(name: str, task: Task, folder: Path) -> None:
+    """The caller holds the model's lock, so any scratch folder was left by a killed process."""
+    prefix = f"{folder.name}.scratch-"
+    for abandoned in folder.parent.glob(f"{prefix}*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    print(f"Preparing {name}. This happens once.", file=sys.stderr)
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=folder.parent) as scratch:
+        draft = Path(scratch, "model")
+        draft.mkdir()
+        command = [sys.executable, "-P", "-m", "core.models.compile", name, task, str(draft)]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        if done.returncode:
+            raise OutageError(
+                f"Could not prepare the model {name}. Check its name, and that huggingface.co "
+                f"can be reached on a first start. {done.stdout.strip()}"
+            )
+        draft.rename(folder)
 
 
 def core_count() -> int:

@@ -66,3 +66,17 @@ def test_a_later_start_needs_neither_torch_nor_the_hub(models):
 def test_a_model_that_cannot_be_prepared_is_an_outage(tmp_path):
     with pytest.raises(OutageError, match="Could not prepare the model"):
         load(str(tmp_path), "read", "cpu")
+
+
+def test_the_scratch_folder_of_a_killed_preparation_is_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    killed = (
+        "import os, subprocess; from core.models.network import load;"
+        "subprocess.run = lambda *_, **__: os._exit(1); load('some/model', 'read', 'cpu')"
+    )
+    subprocess.run([sys.executable, "-c", killed], check=False)
+    assert list(tmp_path.glob("citewell/*/model"))
+    monkeypatch.setattr(sys, "executable", "false")
+    with pytest.raises(OutageError, match="Could not prepare"):
+        load("some/model", "read", "cpu")
+    assert not list(tmp_path.glob("citewell/*/"))
