@@ -13,10 +13,15 @@ from ingest_jobs.readers.partial import PartialReading
 
 def register(app: typer.Typer) -> None:
     @app.command()
-    def read(file: Annotated[Path, typer.Argument(help="The document to read.")]) -> None:
+    def read(
+        file: Annotated[Path, typer.Argument(help="The document to read.")],
+        speaker_notes: Annotated[
+            bool, typer.Option("--speaker-notes", help="Also print the notes of slides.")
+        ] = False,
+    ) -> None:
         """Print the Markdown that Citewell gets from a file."""
         try:
-            reading = _read(file)
+            reading = _read(file, speaker_notes)
         except UnreadableError as error:
             raise InputError(f"Could not read {file}. {error}") from error
         typer.echo(printable(_render(reading)))
@@ -24,7 +29,7 @@ def register(app: typer.Typer) -> None:
             warn(reading.warning)
 
 
-def _read(file: Path) -> Reading:
+def _read(file: Path, speaker_notes: bool) -> Reading:
     from ingest_jobs.readers import limits, registry
 
     try:
@@ -32,7 +37,7 @@ def _read(file: Path) -> Reading:
         data = file.read_bytes()
     except OSError as error:
         raise UnreadableError(f"{error.strerror}.") from error
-    reading = registry.read(data, file.suffix.lower())
+    reading = registry.read(data, file.suffix.lower(), speaker_notes=speaker_notes)
     if not reading.parts:
         raise UnreadableError("It holds no text, or is marked as a draft.")
     return reading

@@ -8,10 +8,11 @@ from core.documents import Reading
 from core.errors import UnreadableError
 from ingest_jobs.readers import isolation, limits
 from ingest_jobs.readers.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
+from ingest_jobs.readers.notes import SpeakerNotes
 
-__all__ = ["MAX_FILE_BYTES", "SUFFIXES", "VERSION", "read"]
+__all__ = ["MAX_FILE_BYTES", "OPT_IN_SUFFIXES", "SUFFIXES", "VERSION", "read"]
 
-VERSION = 2  # Raise it when a reader's output changes, so that sync reads every file again.
+VERSION = 3  # Raise it when a reader's output changes, so that sync reads every file again.
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,12 @@ _FORMATS = {
     }.items()
     for suffix in suffixes.split()
 }
-SUFFIXES = frozenset(_FORMATS)
+# These often hold private things, so a source reads them only if its `include` names the suffix.
+OPT_IN_SUFFIXES = frozenset({".eml", ".ipynb", ".yaml", ".yml", ".zip"})
+SUFFIXES = frozenset(_FORMATS) - OPT_IN_SUFFIXES  # What a source reads by default.
 
 
-def read(data: bytes, suffix: str) -> Reading:
+def read(data: bytes, suffix: str, *, speaker_notes: bool = False) -> Reading:
     """Raises UnreadableError. A blank document or a draft gives a reading with no parts."""
     kind = _FORMATS.get(suffix)
     if kind is None:
@@ -52,7 +55,9 @@ def read(data: bytes, suffix: str) -> Reading:
     limits.check_size(len(data), kind.max_bytes)
     if not data and kind.max_bytes == MAX_FILE_BYTES:  # Only a text format can be blank this way.
         raise UnreadableError("It is empty, as a failed copy or export leaves it. Save it again.")
-    return isolation.run(_parse, kind, data) if kind.isolated else _parse(kind, data)
+    reading = isolation.run(_parse, kind, data) if kind.isolated else _parse(kind, data)
+    parts = (part for part in reading.parts if speaker_notes or not isinstance(part, SpeakerNotes))
+    return replace(reading, parts=tuple(parts))
 
 
 def _parse(kind: _Format, data: bytes) -> Reading:

@@ -9,6 +9,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 
 from core.documents import Part, Reading
 from ingest_jobs.readers import limits, markup, tables
+from ingest_jobs.readers.notes import SpeakerNotes
 from ingest_jobs.readers.office import archive, charts
 
 _FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
@@ -21,23 +22,25 @@ def read(data: bytes) -> Reading:
     limits.check_count(len(slides), limits.MAX_PAGES, "slides")
     return Reading(
         tuple(
-            Part(_slide(slide, number), f"slide {number}", number)
+            part
             for number, slide in enumerate(slides, 1)
             if slide.element.get("show") not in ("0", "false")
+            for part in _slide(slide, number)
         )
     )
 
 
-def _slide(slide: Any, number: int) -> str:
+def _slide(slide: Any, number: int) -> Iterator[Part]:
     title = slide.shapes.title
     heading = markup.heading(2, title.text_frame.text) if title is not None else ""
     blocks = list(_shapes([shape for shape in slide.shapes if shape != title]))
     notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-    if notes is not None and notes.text.strip():
-        blocks += ["### Notes", _text(notes, bulleted=False)]
     if not heading and any(blocks):  # Or its text would fall under the last slide's title.
         heading = f"## Slide {number}"
-    return markup.join([heading, *blocks])
+    yield Part(markup.join([heading, *blocks]), f"slide {number}", number)
+    if notes is not None and (text := _text(notes, bulleted=False)):
+        opening = "### Notes" if heading else f"## Slide {number}: Notes"
+        yield SpeakerNotes(markup.join([opening, text]), f"slide {number}", number)
 
 
 def _shapes(shapes: list[Any]) -> Iterator[str]:

@@ -92,7 +92,9 @@ def test_slides_keep_their_numbers_tables_charts_and_notes():
     for cell, text in zip(table.iter_cells(), (text for row in CAPS for text in row), strict=True):
         cell.text = text
     first, last = registry.read(saved(deck), ".pptx").parts
-    assert first.markdown == "## Plan\n\n- Book early\n\n  - by train\n\n### Notes\n\nAsk Finance."
+    assert first.markdown == "## Plan\n\n- Book early\n\n  - by train"
+    _, notes, _ = registry.read(saved(deck), ".pptx", speaker_notes=True).parts
+    assert (notes.markdown, notes.location) == ("### Notes\n\nAsk Finance.", "slide 1")
     assert (last.location, last.page) == ("slide 3", 3)
     chart = "Pie chart\n\n|  | Share |\n| --- | --- |\n| Oslo | 40% |"
     assert last.markdown == f"## Caps\n\n{CAPS_TABLE}\n\n{chart}"
