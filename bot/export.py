@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import Any, BinaryIO
 
-from bot.cli.console import printable
+from bot.printable import printable
 from bot.report import as_json, plain_text
-from core.store.trail import Record
+from core.insight.records import Record
 from core.types import Answer
 
 _COLUMNS = (
@@ -35,10 +35,10 @@ def write_csv(records: Iterable[Record], stream: BinaryIO) -> None:
 
 
 def _origin(record: Record) -> dict[str, str | None]:
-    request = record.request
-    via = request.kind if request else "unsent" if record.speakers else "terminal"
-    user = request.user_id if request else " ".join(record.speakers) or None
-    return {"via": via, "user": user, "channel": request.channel if request else None}
+    if origin := record.origin:
+        return {"via": origin.via, "user": origin.user_id, "channel": origin.place}
+    via = "unsent" if record.speakers else "terminal"
+    return {"via": via, "user": " ".join(record.speakers) or None, "channel": None}
 
 
 def _row(record: Record) -> dict[str, Any]:

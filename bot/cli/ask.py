@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.console import print_json, printable, show, warn
+from bot.cli.console import print_json, show, warn
 from bot.cli.context import open_citewell, warn_if_unsynced
+from bot.printable import printable
 from core.errors import CitewellError, InputError
 
 if TYPE_CHECKING:

@@ -1,24 +1,18 @@
 """The terminal's two streams. Text printed here never acts as markup or as an escape sequence."""
 
 import json
-import re
 from typing import Any
 
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-# Control characters but for tab and newline, direction overrides, and unpaired surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from bot.printable import printable
+
 _WIDEST = 110  # Longer lines are hard to read.
 _UNWRAPPED = 100_000
 
 out = Console(markup=False, emoji=False, highlight=False)  # Results.
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)  # Progress and errors.
-
-
-def printable(text: str) -> str:
-    """Makes text from a user, a document or a model safe to print. Keeps its length."""
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def show(*parts: RenderableType) -> None:

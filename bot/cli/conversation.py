@@ -5,8 +5,9 @@ import sys
 from collections import deque
 
 from bot.cli import render
-from bot.cli.console import err, printable, show, warn
+from bot.cli.console import err, show, warn
 from bot.cli.sync import sync_with_progress
+from bot.printable import printable
 from bot.report import plain_text
 from bot.root import Citewell
 from core.errors import CitewellError

@@ -2,13 +2,15 @@
 
 import logging
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import typer
 from rich.text import Text
 
-from bot.cli.console import out, print_json, printable
+from bot.cli.console import out, print_json
 from bot.cli.context import open_citewell
+from bot.printable import printable
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": "dim"}
 
@@ -31,12 +33,13 @@ def doctor(
     """
     from bot.operations.doctor import examine
     from bot.operations.logs import start_logging
+    from bot.slack.doctor import examine_slack
 
     failed = False
     with open_citewell() as app:
         start_logging(app.settings)
         logging.disable(logging.WARNING)  # The findings say the same, with the cure.
-        for finding in examine(app, post):
+        for finding in examine(app, partial(examine_slack, app, post)):
             failed |= finding.state == "failed"
             if json:
                 print_json(asdict(finding))

@@ -13,7 +13,7 @@ from bot.cli.context import open_citewell, warn_if_unsynced
 from core.errors import InputError
 
 if TYPE_CHECKING:
-    from bot.evaluation.trial import Case, Trial
+    from bot.evaluation.scoring import LabelledQuestion, ScoredQuestion
     from bot.jsonl import Row
     from bot.root import Citewell
 
@@ -37,46 +37,48 @@ def evaluate(
     Shows the misses, each route and rung, and what other thresholds would give. The questions
     stay out of the audit trail. A bad line is named and skipped, and the exit status is then 1.
     """
-    from bot.evaluation.render import report
+    from bot.cli.evaluation_report import report
+    from bot.evaluation.scoring import LabelledQuestion
     from bot.evaluation.summary import summarize
-    from bot.evaluation.trial import Case
     from bot.jsonl import read_rows
-    from core.store.trail import Trail
+    from bot.slack.trail import Trail
 
-    rows = list(read_rows(file, Case))
+    rows = list(read_rows(file, LabelledQuestion))
     for row in rows:
         if row.error:
             warn(row.error)
     with open_citewell() as app:
         warn_if_unsynced(app)
-        trials = list(_trials(app, rows))
+        results = list(_score_rows(app, rows))
         voted = (
             [record for record in Trail(app.database).records() if record.votes] if votes else []
         )
-    if not trials:
+    if not results:
         raise InputError(f"{file} holds no question that could be scored. See docs/eval.md.")
-    summary = summarize(trials, app.settings.threshold, voted)
+    summary = summarize(results, app.settings.threshold, voted)
     if votes and not summary.votes_by_threshold:
         warn("No answer has been voted on yet, so the suggestion rests on the file alone.")
     if json:
         print_json(asdict(summary))
     else:
         show(report(summary))
-    if len(trials) < len(rows):
-        warn(f"Skipped {len(rows) - len(trials)} of {len(rows)} lines, named above.")
+    if len(results) < len(rows):
+        warn(f"Skipped {len(rows) - len(results)} of {len(rows)} lines, named above.")
         raise typer.Exit(1)
 
 
-def _trials(app: "Citewell", rows: Sequence["Row[Case]"]) -> Iterator["Trial"]:
+def _score_rows(
+    app: "Citewell", rows: Sequence["Row[LabelledQuestion]"]
+) -> Iterator["ScoredQuestion"]:
     from rich.progress import track
 
+    from bot.evaluation.scoring import score_question
     from bot.evaluation.summary import THRESHOLDS
-    from bot.evaluation.trial import run_trial
 
     thresholds = sorted({*THRESHOLDS, app.settings.threshold})
     for row in track(rows, "Asking", console=err, transient=True, disable=not err.is_terminal):
         try:
             if row.value:
-                yield run_trial(app.engine, app.source_names, row.id, row.value, thresholds)
+                yield score_question(app.engine, app.source_names, row.id, row.value, thresholds)
         except InputError as error:
             warn(f"Line {row.line}: {error}")

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from rich.console import Group
 
     from bot.root import Citewell
+    from bot.slack.trail import Trail
     from core.documents import Passage
     from core.insight.gaps import Gap
-    from core.store.trail import Trail
 
 _DAYS = typer.Option(min=1, max=36500, help="Only the last so many days.")
 
@@ -100,7 +100,7 @@ def erase(
 
 def _trail(app: "Citewell") -> "Trail":
     """Applies the retention period first, since `serve` may not be running to do it."""
-    from core.store.trail import Trail
+    from bot.slack.trail import Trail
 
     trail = Trail(app.database)
     trail.expire(app.settings.retention_days)

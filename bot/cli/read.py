@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.console import printable, warn
+from bot.cli.console import warn
+from bot.printable import printable
 from core.documents import Reading
 from core.errors import InputError, UnreadableError
 from ingest_jobs.readers.partial import PartialReading

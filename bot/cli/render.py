@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from bot.cli.console import printable
+from bot.printable import printable
 from bot.report import CODE, headed_statements, marks
 from core.types import REFUSAL, Answer, Explanation, Outcome, Page, SmallTalk, Statement
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.console import err, out, print_json, printable
+from bot.cli.console import err, out, print_json
 from bot.cli.context import open_citewell
+from bot.printable import printable
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -8,11 +8,8 @@ from functools import partial
 from typing import Literal
 
 from bot.operations.health import search_once
-from bot.operations.trial import post_trial, trial_answer
+from bot.operations.probe import probe_answer
 from bot.root import Citewell
-from bot.slack.access.directory import Directory, DirectoryError
-from bot.slack.api import Api, sign_in
-from bot.slack.inbound.transport import socket_address
 from core.errors import CitewellError, OutageError, SourceError
 from core.settings.sources import SourceConfig
 from core.store.runs import source_lock
@@ -26,41 +23,37 @@ _INSTRUCTION = "Reply with the word OK."
 
 
 @dataclass(frozen=True)
-class Finding:
+class Check:
     check: str
     state: State
     detail: str
 
 
-def examine(app: Citewell, post_to: str | None) -> Iterator[Finding]:
-    """Syncs nothing and stores no answer. A check is skipped when one that it needs has failed."""
-    yield (database := _try("database", partial(_database, app)))
-    yield (models := _try("models", partial(_models, app)))
-    yield _try("index", partial(_index, app), database, models)
+def examine(app: Citewell, interface: Callable[[Check], Iterator[Check]]) -> Iterator[Check]:
+    """Runs every check, without syncing or storing an answer.
+
+    `interface` adds the checks of a chat service. It is given the check of the models.
+    """
+    yield (database := run_check("database", partial(_database, app)))
+    yield (models := run_check("models", partial(_models, app)))
+    yield run_check("index", partial(_index, app), database, models)
     for source in app.sources:
-        yield _try(f"source {source.name}", partial(_source, app, source), database)
+        yield run_check(f"source {source.name}", partial(_source, app, source), database)
     yield from _writers(app, database, models)
-    settings = app.settings
-    if not (settings.slack_bot_token or settings.slack_app_token or post_to):
-        yield Finding("slack", "warning", "No token is set. `citewell manifest` creates the app.")
-        return
-    yield (slack := _try("slack", partial(_slack, app)))
-    if slack.state == "ok":
-        yield from _audiences(app, sign_in(settings))
-    if post_to:
-        yield _try("post", partial(_post, app, post_to), slack, models)
+    yield from interface(models)
 
 
-def _try(check: str, probe: Callable[[], Result], *needed: Finding) -> Finding:
-    if broken := next((finding for finding in needed if finding.state == "failed"), None):
-        return Finding(check, "skipped", f"Mend {broken.check} first.")
+def run_check(check: str, probe: Callable[[], Result], *needed: Check) -> Check:
+    """Runs the probe, or skips it if one of the `needed` checks has failed."""
+    if broken := next((each for each in needed if each.state == "failed"), None):
+        return Check(check, "skipped", f"Mend {broken.check} first.")
     try:
-        return Finding(check, *probe())
+        return Check(check, *probe())
     except CitewellError as error:
-        return Finding(check, "failed", str(error))
+        return Check(check, "failed", str(error))
     except Exception as error:  # The other checks must still run.
         logging.getLogger(__name__).exception("The check of %s crashed.", check)
-        return Finding(check, "failed", f"It crashed with {type(error).__name__}, as shown above.")
+        return Check(check, "failed", f"It crashed with {type(error).__name__}, as shown above.")
 
 
 def _database(app: Citewell) -> Result:
@@ -108,23 +101,23 @@ def _source(app: Citewell, config: SourceConfig) -> Result:
     return "ok", held
 
 
-def _writers(app: Citewell, database: Finding, models: Finding) -> Iterator[Finding]:
+def _writers(app: Citewell, database: Check, models: Check) -> Iterator[Check]:
     settings = app.settings
     if settings.chosen_writer == "extractive":
-        yield Finding("writer", "ok", "Answers are quotes, so no LLM is needed.")
+        yield Check("writer", "ok", "Answers are quotes, so no LLM is needed.")
     elif settings.chosen_writer == "flan":
-        yield _try("writer", partial(_flan, app), models)
+        yield run_check("writer", partial(_flan, app), models)
     else:
-        yield _try("LLM", partial(_llm, app, fallback=False), database)
+        yield run_check("LLM", partial(_llm, app, fallback=False), database)
         if settings.llm_fallback_model:
-            yield _try("fallback LLM", partial(_llm, app, fallback=True), database)
+            yield run_check("fallback LLM", partial(_llm, app, fallback=True), database)
     if settings.openai_embedding_model:
-        yield _try("hosted embeddings", partial(_embeddings, app), database, models)
+        yield run_check("hosted embeddings", partial(_embeddings, app), database, models)
 
 
 def _flan(app: Citewell) -> Result:
     kept = app.settings.model_dump(include={"writer", "flan_model", "entailment_model", "device"})
-    trial_answer(app, **kept)
+    probe_answer(app, **kept)
     return "ok", f"{app.settings.flan_model} writes."
 
 
@@ -148,32 +141,3 @@ def _embeddings(app: Citewell) -> Result:
     if notes := semantic_embedder(app.settings, app.models, app.answers)([_INSTRUCTION]).notes:
         raise OutageError(f"{notes[0]} Check CITEWELL_OPENAI_EMBEDDING_MODEL and OPENAI_API_KEY.")
     return "ok", f"{app.settings.openai_embedding_model} replies."
-
-
-def _slack(app: Citewell) -> Result:
-    api = sign_in(app.settings)
-    if token := app.settings.slack_app_token:
-        socket_address(api.reader, token.get_secret_value().strip())
-        return "ok", "Both tokens work, and the app has every scope. It will use Socket Mode."
-    return "ok", "The bot token has every scope. Only a request from Slack tests the secret."
-
-
-def _audiences(app: Citewell, api: Api) -> Iterator[Finding]:
-    """Only the faults, since a mistyped id would otherwise show as a source that nobody sees."""
-    directory = Directory(api)
-    named: dict[str, Callable[[str], object]] = {}
-    named |= {id: directory.group for source in app.sources for id in source.groups}
-    named |= {id: directory.members for source in app.sources for id in source.channels}
-    named |= {channel.id: directory.members for channel in app.settings.channels}
-    for id, look_up in named.items():
-        try:
-            look_up(id)
-        except DirectoryError as error:
-            cure = "Check the id in citewell.toml, and invite the bot if it is a private channel."
-            yield Finding(f"audience {id}", "failed", f"{error} {cure}")
-
-
-def _post(app: Citewell, channel: str) -> Result:
-    if rejection := post_trial(app, sign_in(app.settings), channel.strip()):
-        return "warning", f"Slack rejected the full layout ({rejection}), so replies are plainer."
-    return "ok", f"Posted a reply in {channel}. Look at it there, and expand its explanation."

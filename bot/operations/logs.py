@@ -13,7 +13,7 @@ from contextvars import ContextVar
 
 from pydantic import SecretStr
 
-from bot.cli.console import printable
+from bot.printable import printable
 from core.errors import CitewellError
 from core.settings import Settings
 

@@ -1,6 +1,5 @@
 """Prometheus metrics: what this process did, and how the shared queue and sources stand."""
 
-import time
 from collections.abc import Callable, Iterator
 
 import prometheus_client as prometheus
@@ -8,17 +7,11 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from bot.operations import logs
-from bot.slack.delivery.courier import Response
-from bot.slack.handlers.responder import Handler
 from core.errors import OutageError
-from core.store.answers import AnswerLog
-from core.store.queue import RequestQueue
-from core.store.requests import Kind, Request
 from core.store.runs import SourceStatus, SyncReport
 from core.types import Outcome
 from ingest_jobs.sync import Syncer
 
-_ASKING = (Kind.QUESTION, Kind.OVERHEARD, Kind.ASK)
 _BUCKETS_S = (0.05, 0.1, 0.2, 0.35, 0.5, 1, 2, 5, 15, 60, 300)
 _SOURCE_GAUGES: dict[str, tuple[str, Callable[[SourceStatus], float]]] = {
     "documents": ("Documents that were read.", lambda status: status.documents),
@@ -34,13 +27,12 @@ _SOURCE_GAUGES: dict[str, tuple[str, Callable[[SourceStatus], float]]] = {
 class Metrics:
     """No label holds a person, a channel, a question or a document."""
 
-    def __init__(self, answers: AnswerLog, queue: RequestQueue, syncer: Syncer) -> None:
-        self._answers = answers
+    def __init__(self, queue_length: Callable[[], int], syncer: Syncer) -> None:
         prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = prometheus.CollectorRegistry()
-        self.registry.register(_Shared(queue, syncer))
+        self.registry.register(_DatabaseGauges(queue_length, syncer))
         prometheus.ProcessCollector(registry=self.registry)
-        self._reply_seconds = prometheus.Histogram(
+        self.reply_seconds = prometheus.Histogram(
             "citewell_reply_seconds",
             "From a request's arrival until its reply is posted.",
             ["kind"],
@@ -49,34 +41,14 @@ class Metrics:
         )
         self._outcomes = self._counter("outcomes", "Answers and refusals.", "result", "strategy")
         self._cost = self._counter("llm_cost_usd", "Spent on calls of known price.")
-        self._errors = self._counter("errors", "Requests that failed.")
-        self._retries = self._counter("retries", "Replies that were put off for another try.")
+        self.errors = self._counter("errors", "Requests that failed.")
+        self.retries = self._counter("retries", "Replies that were put off for another try.")
         self._syncs = self._counter("syncs", "Syncs that this process ran.", "source", "result")
-
-    def timed(self, respond: Callable[[Request], None]) -> Callable[[Request], None]:
-        def timed_respond(request: Request) -> None:
-            fields = logs.labelled(request=request.id, kind=request.kind, channel=request.channel)
-            with fields, self._retries.count_exceptions():
-                respond(request)
-            self._reply_seconds.labels(request.kind).observe(time.time() - request.received_at)
-
-        return timed_respond
-
-    def counted(self, handler: Handler) -> Handler:
-        def counted_handler(request: Request) -> Response:
-            with self._errors.count_exceptions():
-                response = handler(request)
-            id = response.outcome_id if request.kind in _ASKING else None
-            if id and (outcome := self._answers.get(id)):
-                self._count(outcome)
-            return response
-
-        return counted_handler
 
     def synced(self, report: SyncReport) -> None:
         self._syncs.labels(report.source, "failed" if report.error else "ok").inc()
 
-    def _count(self, outcome: Outcome) -> None:
+    def count_outcome(self, outcome: Outcome) -> None:
         why = outcome.explanation
         self._outcomes.labels(outcome.kind, why.strategy).inc()
         self._cost.inc(sum(call.cost_usd or 0 for call in why.calls))
@@ -87,16 +59,16 @@ class Metrics:
         return prometheus.Counter(f"citewell_{name}", meaning, labels, registry=self.registry)
 
 
-class _Shared(Collector):
-    """Read from the database at each scrape, so every replica reports the same."""
+class _DatabaseGauges(Collector):
+    """Reads the database at each scrape, so every replica reports the same."""
 
-    def __init__(self, queue: RequestQueue, syncer: Syncer) -> None:
-        self._queue = queue
+    def __init__(self, queue_length: Callable[[], int], syncer: Syncer) -> None:
+        self._queue_length = queue_length
         self._syncer = syncer
 
     def collect(self) -> Iterator[Metric]:
         try:
-            waiting, statuses = self._queue.unfinished(), self._syncer.status()
+            waiting, statuses = self._queue_length(), self._syncer.status()
         except OutageError:
             yield _database_up(False)
             return

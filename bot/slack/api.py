@@ -18,8 +18,8 @@ from core.settings.slack import SlackSettings
 Payload = dict[str, Any]
 
 FAILURES = (SlackClientError, OSError, HTTPException)
-_PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable"}
-_PASSING |= {"request_timeout", "rate_limited", "message_limit_exceeded"}
+_TRANSIENT = {"ratelimited", "internal_error", "fatal_error", "service_unavailable"}
+_TRANSIENT |= {"request_timeout", "rate_limited", "message_limit_exceeded"}
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 
 BOT_TOKEN_CURE = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page."
@@ -33,7 +33,7 @@ APP_TOKEN_CURE = (
 class Api:
     reader: WebClient  # Retries whatever may pass.
     writer: WebClient  # Retries only a 429: after any other failure the message may be out.
-    hasty: WebClient  # Never waits, for what isn't worth a delay.
+    no_retry: WebClient  # Times out in two seconds, for calls that aren't worth a delay.
     user_id: str
     bot_id: str
     team_id: str
@@ -52,7 +52,7 @@ def sign_in(settings: SlackSettings) -> Api:
     return Api(
         reader=reader,
         writer=WebClient(token, url, retry_handlers=[waits]),
-        hasty=WebClient(token, url, timeout=2, retry_handlers=[]),
+        no_retry=WebClient(token, url, timeout=2, retry_handlers=[]),
         user_id=me["user_id"],
         bot_id=me["bot_id"],
         team_id=me["team_id"],
@@ -103,7 +103,7 @@ def checking(variable: str, cure: str) -> Iterator[None]:
 
 
 def cause(error: Exception) -> str:
-    """A failure in a few words, with nothing of the request in them."""
+    """Names a failure in a few words, with nothing of the request in them."""
     if isinstance(error, SlackApiError):
         code = error.response.get("error") if isinstance(error.response, SlackResponse) else None
         return str(code) if code and len(code) < 60 else "an unreadable response"
@@ -114,11 +114,11 @@ def is_refusal(error: Exception) -> bool:
     """Whether Slack understood the call and will refuse it however often it is tried."""
     response = error.response if isinstance(error, SlackApiError) else None
     is_understood = isinstance(response, SlackResponse) and response.status_code == 200
-    return is_understood and cause(error) not in _PASSING | _BAD_TOKEN
+    return is_understood and cause(error) not in _TRANSIENT | _BAD_TOKEN
 
 
 def every(key: str, method: Callable[..., SlackResponse], **arguments: Any) -> Iterator[Any]:
-    """The items under `key` on every page."""
+    """Yields the items under `key` on every page."""
     cursor = None
     while True:
         page = method(cursor=cursor, limit=999, **arguments)

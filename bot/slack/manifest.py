@@ -38,7 +38,7 @@ _COMMANDS = (
 
 
 def manifest(public_url: str | None) -> dict[str, Any]:
-    """For Socket Mode, or for HTTP mode at `public_url`."""
+    """Returns the manifest for Socket Mode, or for HTTP mode at `public_url`."""
     url = public_url and public_url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     requests = {"request_url": url} if url else {}
     commands = [

@@ -12,24 +12,26 @@ from bot.slack.access.audience import Audience
 from bot.slack.access.directory import Directory
 from bot.slack.api import Api, sign_in
 from bot.slack.delivery.courier import Courier, Response
+from bot.slack.delivery.queue import RequestQueue
+from bot.slack.delivery.requests import Kind, RequestLog
 from bot.slack.delivery.workers import Workers
 from bot.slack.handlers.alerts import Alerts
 from bot.slack.handlers.answering import Answering
-from bot.slack.handlers.commands import Explaining, Syncing
-from bot.slack.handlers.feedback import call_owner, listen_to_votes
+from bot.slack.handlers.commands import ExplainCommand, SyncCommands
 from bot.slack.handlers.follow_up import FollowUp
 from bot.slack.handlers.gaps import report_gaps
 from bot.slack.handlers.history import History
 from bot.slack.handlers.home import Home
+from bot.slack.handlers.metering import counted, timed
+from bot.slack.handlers.owner import call_owner
 from bot.slack.handlers.responder import Handler, Responder
 from bot.slack.handlers.watcher import Watcher
 from bot.slack.inbound import listeners, transport
 from bot.slack.inbound.attention import Attention
+from bot.slack.inbound.votes import listen_to_votes
+from bot.slack.trail import Trail
 from bot.slack.views import messages
 from bot.slack.views.blocks import notice
-from core.store.queue import RequestQueue
-from core.store.requests import Kind, RequestLog
-from core.store.trail import Trail
 from ingest_jobs.schedule import Schedule
 
 _GRACE_S = 20
@@ -44,12 +46,14 @@ def running(app: Citewell) -> Iterator[None]:
     audience = Audience(directory, app.sources, settings)
     syncer = app.syncer(background=True)
     queue = RequestQueue(app.database, settings.questions_per_minute)
-    health, metrics = Health(app), Metrics(app.answers, queue, syncer)
+    health, metrics = Health(app), Metrics(queue.unfinished, syncer)
     schedule = Schedule(syncer, on_sync=metrics.synced)
     alerts = Alerts(app, audience, api.user_id)
-    handlers = _handlers(app, api, audience, courier, Syncing(audience, syncer, schedule), alerts)
-    handlers = {kind: metrics.counted(handler) for kind, handler in handlers.items()}
-    workers = Workers(queue, metrics.timed(Responder(queue, courier, handlers).respond))
+    handlers = _handlers(
+        app, api, audience, courier, SyncCommands(audience, syncer, schedule), alerts
+    )
+    handlers = {kind: counted(each, metrics, app.answers) for kind, each in handlers.items()}
+    workers = Workers(queue, timed(Responder(queue, courier, handlers).respond, metrics))
     with (
         monitoring(settings, health, metrics),
         _connection(app, api, workers, directory, courier, health) as is_connected,
@@ -66,11 +70,16 @@ def running(app: Citewell) -> Iterator[None]:
 
 
 def _handlers(
-    app: Citewell, api: Api, audience: Audience, courier: Courier, syncing: Syncing, alerts: Alerts
+    app: Citewell,
+    api: Api,
+    audience: Audience,
+    courier: Courier,
+    syncing: SyncCommands,
+    alerts: Alerts,
 ) -> dict[Kind, Handler]:
     requests = RequestLog(app.database)
     answering = Answering(app, audience, History(api, requests, app.answers), requests)
-    explaining = Explaining(audience, requests, app.answers)
+    explaining = ExplainCommand(audience, requests, app.answers)
     too_fast = notice(messages.TOO_FAST.format(limit=app.settings.questions_per_minute))
     return {
         Kind.QUESTION: answering.answer,

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.insight.freshness import wording
+from core.insight.records import Record
 from core.models.network import Floats
-from core.store.trail import Record
 from core.types import Refusal
 
 _SAME_MEANING = 0.7  # The cosine between two wordings of one question.
@@ -38,13 +38,13 @@ def unmet(records: Iterable[Record]) -> list[Record]:
     refused: dict[Hashable, list[Record]] = defaultdict(list)
     disliked = []
     for record in records:
-        question, request = record.outcome.question, record.request
-        key = (request and request.channel, wording(question.text), question.history)
+        question, origin = record.outcome.question, record.origin
+        key = (origin and origin.place, wording(question.text), question.history)
         if isinstance(record.outcome, Refusal):
             refused[key] += [record] * record.was_asked
         elif not all(vote.helpful for vote in record.votes):
             disliked.append(record)
-        elif request or record.was_asked:
+        elif origin or record.was_asked:
             refused.pop(key, None)
     return [*(record for same in refused.values() for record in same), *disliked]
 

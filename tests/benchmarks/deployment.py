@@ -10,10 +10,10 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 import psutil
 
 from bot.report import as_json
+from bot.slack.delivery.requests import RequestLog
 from core.index.follower import QUIET_S
 from core.store.answers import AnswerLog
 from core.store.database import Database
-from core.store.requests import RequestLog
 from tests.bot.slack.harness import CITEWELL, Serve, eventually
 from tests.bot.slack.standin import MENTION, Slack
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.config import sample_folder
-from bot.evaluation.trial import Case
+from bot.evaluation.scoring import LabelledQuestion
 from bot.jsonl import read_rows
 from bot.report import as_json
 from bot.root import Citewell
@@ -54,7 +54,7 @@ def open_sets(work, folders, models):
         app = Citewell(Settings(home=work / name, docs=docs))
         app.models = models
         app.syncer().run()
-        yield QuestionSet(name, app, list(read_rows(file, Case)))
+        yield QuestionSet(name, app, list(read_rows(file, LabelledQuestion)))
 
 
 def from_command_line(usage):

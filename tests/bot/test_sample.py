@@ -6,8 +6,8 @@ import pytest
 
 from bot.config import sample_folder
 from bot.evaluation.matching import holds
+from bot.evaluation.scoring import LabelledQuestion, score_question
 from bot.evaluation.summary import THRESHOLDS, summarize
-from bot.evaluation.trial import Case, run_trial
 from bot.jsonl import read_rows
 
 QUESTIONS = Path(__file__).parents[2] / "docs" / "sample-questions.jsonl"
@@ -15,7 +15,7 @@ QUESTIONS = Path(__file__).parents[2] / "docs" / "sample-questions.jsonl"
 
 @pytest.fixture(scope="module")
 def cases():
-    return {row.id: row.value for row in read_rows(QUESTIONS, Case)}
+    return {row.id: row.value for row in read_rows(QUESTIONS, LabelledQuestion)}
 
 
 def test_each_expected_answer_is_in_its_documents(cases):
@@ -26,7 +26,9 @@ def test_each_expected_answer_is_in_its_documents(cases):
 
 
 def test_the_sample_questions_keep_their_results(sample, cases):
-    trials = [run_trial(sample.engine, sample.source_names, *row, [0.5]) for row in cases.items()]
+    trials = [
+        score_question(sample.engine, sample.source_names, *row, [0.5]) for row in cases.items()
+    ]
     summary = summarize(trials, 0.5)
     misses = "\n".join(f"{miss.verdict}: {miss.question}" for miss in summary.misses)
     assert (summary.answerable, summary.unanswerable) == (40, 20)
@@ -42,4 +44,6 @@ def test_the_threshold_table_is_what_asking_at_each_threshold_gives(sample, case
             threshold: case.judge(sample.engine.ask(question, record=False, threshold=threshold))
             for threshold in THRESHOLDS[::2]
         }
-        assert run_trial(sample.engine, question.sources, case_id, case, asked).verdicts == asked
+        assert (
+            score_question(sample.engine, question.sources, case_id, case, asked).verdicts == asked
+        )

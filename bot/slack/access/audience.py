@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bot.slack.access.directory import Directory, DirectoryError
+from bot.slack.delivery.requests import Kind, Request
 from core.errors import SettingsError
 from core.settings.slack import SlackSettings
 from core.settings.sources import SourceConfig
-from core.store.requests import Kind, Request
 from core.types import Outcome
 
 log = logging.getLogger(__name__)

@@ -12,10 +12,10 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.webhook import WebhookClient
 
 from bot.slack.api import FAILURES, Api, Payload, cause, every, is_refusal
+from bot.slack.delivery.requests import Request
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Block, Message, Reply
 from core.errors import OutageError
-from core.store.requests import Request
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +38,12 @@ class _RefusedError(Exception):
 
 
 class Courier:
-    """A failure that may pass is raised, so that the request is tried again."""
+    """Posts and edits messages. A transient failure is raised, so that the request is retried."""
 
     def __init__(self, api: Api) -> None:
         self._api = api
         # While one worker waits out a 429, the others must not post to that channel.
-        self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._channel_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def deliver(self, request: Request, response: Response) -> str | None:
         """Returns the ts of a reply that was posted where it was asked for."""
@@ -59,7 +59,7 @@ class Courier:
                 self._api.writer.chat_postMessage(channel=request.user_id, text=apology)
         return None
 
-    def amend(self, channel: str, ts: str, reply: Reply) -> bool:
+    def edit(self, channel: str, ts: str, reply: Reply) -> bool:
         """Replaces a posted reply if Slack allows it. False: that reply no longer exists."""
 
         def update(content: Payload) -> None:
@@ -86,7 +86,7 @@ class Courier:
         log.warning("Slack refused the App Home. Is the app's Home tab turned on?")
 
     def find_reply(self, request: Request) -> str | None:
-        """The ts of the reply that an interrupted try posted, if it got that far."""
+        """Returns the ts of the reply that an interrupted try posted, if it got that far."""
         reader, oldest = self._api.reader, f"{request.received_at - 300:.6f}"
         read = partial(reader.conversations_replies, ts=request.thread_ts or "")
         found = every(
@@ -112,34 +112,34 @@ class Courier:
 
     def set_status(self, request: Request, status: str) -> None:
         with suppress(*FAILURES):
-            self._api.hasty.assistant_threads_setStatus(
+            self._api.no_retry.assistant_threads_setStatus(
                 channel_id=request.channel, thread_ts=request.thread_ts or "", status=status
             )
 
-    def post_hastily(self, request: Request, text: str) -> None:
-        """One try, for when the database is down and nothing can be queued."""
+    def post_once(self, request: Request, text: str) -> None:
+        """Posts without retrying, for when the database is down and nothing can be queued."""
         with suppress(*FAILURES):
-            self._api.hasty.chat_postMessage(
+            self._api.no_retry.chat_postMessage(
                 channel=request.channel, thread_ts=request.thread_ts, text=text
             )
 
     def _private_routes(self, request: Request) -> list[Callable[[Payload], str | None]]:
         """A response_url works where the bot is no member, but can't reach into a thread."""
-        whisper = partial(self._whisper, request)
+        ephemeral = partial(self._post_ephemeral, request)
         if not request.response_url:
-            return [whisper]
+            return [ephemeral]
         respond = partial(self._respond, request.response_url)
-        return [whisper, respond] if request.is_in_thread else [respond, whisper]
+        return [ephemeral, respond] if request.is_in_thread else [respond, ephemeral]
 
     def _post(self, request: Request, content: Payload) -> str:
         metadata = {"event_type": "citewell_reply", "event_payload": {"request": request.key}}
-        with self._turns[request.channel], _refusals():
+        with self._channel_locks[request.channel], _refusals():
             posted = self._api.writer.chat_postMessage(
                 channel=request.channel, thread_ts=request.thread_ts, metadata=metadata, **content
             )
         return str(posted["ts"])
 
-    def _whisper(self, request: Request, content: Payload) -> None:
+    def _post_ephemeral(self, request: Request, content: Payload) -> None:
         # Slack hides an ephemeral message that is the first in its thread.
         thread_ts = request.thread_ts if request.is_in_thread else None
         with _refusals():

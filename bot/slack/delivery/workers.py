@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.slack.api import cause
+from bot.slack.delivery.queue import LEASE_S, RequestQueue
+from bot.slack.delivery.requests import Request
 from core.errors import OutageError
-from core.store.queue import LEASE_S, RequestQueue
-from core.store.requests import Request
 
 log = logging.getLogger(__name__)
 

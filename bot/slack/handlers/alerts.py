@@ -7,10 +7,10 @@ from bot.root import Citewell
 from bot.slack.access.audience import Audience
 from bot.slack.access.directory import DirectoryError
 from bot.slack.delivery.courier import Response
+from bot.slack.delivery.requests import Kind, Request, RequestLog
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Message
-from core.store.requests import Kind, Request, RequestLog
-from core.store.watches import SyncState, sync_states
+from core.store.sync_states import SyncState, sync_states
 
 _FAILURES = 3  # In a row. Fewer are often a passing outage.
 
@@ -22,7 +22,7 @@ class Alerts:
         self._bot = bot
 
     def due(self, states: Sequence[SyncState]) -> Iterator[Request]:
-        """Each has the same key on every replica, since a failure leaves the last success be."""
+        """Yields the alerts to post. Each has the same key on every replica, so it posts once."""
         if not (channel := self._app.settings.admin_channel):
             return
         for state in states:
@@ -44,7 +44,7 @@ class Alerts:
             )
 
     def tell(self, request: Request) -> Response:
-        """A source's name and its error, which may name files, are for its audience alone."""
+        """Names the source and its error only if the channel is in that source's audience."""
         subject, cause = messages.HIDDEN_SOURCE, ""
         with suppress(DirectoryError):
             if request.text in self._audience.scope(request).sources:

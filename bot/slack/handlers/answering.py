@@ -7,19 +7,18 @@ from dataclasses import replace
 from bot.root import Citewell
 from bot.slack.access.audience import Audience, Scope
 from bot.slack.delivery.courier import Response
+from bot.slack.delivery.requests import Kind, Request, RequestLog
 from bot.slack.handlers.asking import ask, freshness
-from bot.slack.handlers.feedback import vote_buttons
 from bot.slack.handlers.history import History
-from bot.slack.inbound.listeners import CALL_ACTION, SHARE_ACTION
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Reply, notice
+from bot.slack.views.controls import CALL_ACTION, SHARE_ACTION, vote_buttons
 from bot.slack.views.replies import render
 from core.errors import InputError
-from core.store.requests import Kind, Request, RequestLog
 from core.types import Answer, Outcome, Question, SmallTalk, Turn
 
 _FIRST_SYNC_WAIT_S = 20
-_POINTS_UP = re.compile(  # Nothing, "^", or the likes of "can you answer this?"
+_REFERS_ELSEWHERE = re.compile(  # Nothing, "^", or the likes of "can you answer this?"
     r"\W*(?:(?:please|c(?:an|ould) you|do you know|answer|help with|this|that|one|above)\b\W*)*",
     re.IGNORECASE,
 )
@@ -33,7 +32,7 @@ class Answering:
         self._audience = audience
         self._history = history
         self._requests = requests
-        self._patient_until = time.monotonic() + _FIRST_SYNC_WAIT_S
+        self._wait_for_sync_until = time.monotonic() + _FIRST_SYNC_WAIT_S
 
     def answer(self, request: Request) -> Response:
         scope = self._audience.scope(request)
@@ -54,7 +53,7 @@ class Answering:
         is_own = any(reply.outcome_id == request.text for reply in replies)
         private = self._app.answers.get(request.text) if is_own else None
         scope = self._audience.scope(request)
-        public = isinstance(private, Answer) and self._again_within(private, scope.sources)
+        public = isinstance(private, Answer) and self._shareable_version(private, scope.sources)
         if not public:
             return Response(notice(messages.NOT_SHAREABLE))
         above = [
@@ -64,8 +63,11 @@ class Answering:
         reply = render(public, above, [vote_buttons(public.id)])
         return Response(reply, False, scope.channel_kind, public.id)
 
-    def _again_within(self, answer: Answer, sources: frozenset[str]) -> Answer | None:
-        """An explanation tells of every source searched, so one too many means asking afresh."""
+    def _shareable_version(self, answer: Answer, sources: frozenset[str]) -> Answer | None:
+        """Returns the answer as `sources` alone give it, or None if they don't.
+
+        An explanation names every source that was searched, so a wider search is run again.
+        """
         if not freshness(self._app).stands(answer):
             return None
         if answer.question.sources <= sources:
@@ -79,9 +81,9 @@ class Answering:
         return None
 
     def _look_up(self, request: Request, scope: Scope) -> Outcome | str:
-        """The outcome, or what to say in its place."""
+        """Returns the outcome, or a notice to post in its place."""
         text, speakers = request.text, {request.user_id}
-        if request.kind is Kind.QUESTION and _POINTS_UP.fullmatch(text):
+        if request.kind is Kind.QUESTION and _REFERS_ELSEWHERE.fullmatch(text):
             above = self._history.question_above(request)
             text, speakers = (above.turn.text, speakers | above.speakers) if above else ("", set())
         if not text or text.lower().strip("!?. ") == "help":
@@ -102,7 +104,7 @@ class Answering:
 
     def _await_first_sync(self, sources: frozenset[str]) -> None:
         """Just after a first start, a short wait is better than a needless refusal."""
-        while time.monotonic() < self._patient_until and self._app.library.syncing(sources):
+        while time.monotonic() < self._wait_for_sync_until and self._app.library.syncing(sources):
             time.sleep(0.25)
 
     def _reply(self, request: Request, scope: Scope, outcome: Outcome) -> Reply:

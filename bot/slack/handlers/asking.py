@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from bot.root import Citewell
+from bot.slack.delivery.watches import Watches
+from bot.slack.trail import Trail
 from core.insight.freshness import Freshness
-from core.store.trail import Trail
-from core.store.watches import Watches
 from core.types import Outcome, Question, Refusal, SmallTalk
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from bot.slack.access.audience import Audience
 from bot.slack.delivery.courier import Response
+from bot.slack.delivery.requests import Request, RequestLog
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Message, cut, notice
 from bot.slack.views.explanation import trace
 from core.store.answers import AnswerLog
-from core.store.requests import Request, RequestLog
 from core.store.runs import SourceStatus
 from ingest_jobs.schedule import Schedule
 from ingest_jobs.sync import Syncer
@@ -17,7 +17,7 @@ from ingest_jobs.sync import Syncer
 _UNREAD_SHOWN = 3
 
 
-class Explaining:
+class ExplainCommand:
     def __init__(self, audience: Audience, requests: RequestLog, answers: AnswerLog) -> None:
         self._audience = audience
         self._requests = requests
@@ -43,7 +43,7 @@ class Explaining:
         return Response(notice(messages.NOT_EXPLAINABLE))
 
 
-class Syncing:
+class SyncCommands:
     def __init__(self, audience: Audience, syncer: Syncer, schedule: Schedule) -> None:
         self._audience = audience
         self._syncer = syncer
@@ -56,7 +56,7 @@ class Syncing:
         return Response((Message(blocks.fallback_text(text), (blocks.literal(text),)),))
 
     def describe(self, user: str) -> str:
-        """Their sources alone. Causes may name paths and hosts, so are for admins."""
+        """Lists the sources that this person may see. Only admins get errors, which name paths."""
         visible, is_admin = self._audience.of_person(user), self._audience.is_admin(user)
         statuses = [each for each in self._syncer.status() if each.source in visible]
         return "\n".join(line for status in statuses for line in _status_lines(status, is_admin))
@@ -77,8 +77,10 @@ def _status_lines(status: SourceStatus, is_admin: bool) -> Iterator[str]:
         facts.append("syncing now")
     elif status.next_run:
         facts.append(f"next sync in {_span(status.next_run) or 'under a minute'}")
-    facts += [f"{_count(len(status.unread), 'file')} could not be read"] * bool(status.unread)
-    facts += ["the last sync failed"] * bool(status.error)
+    if status.unread:
+        facts.append(f"{_count(len(status.unread), 'file')} could not be read")
+    if status.error:
+        facts.append("the last sync failed")
     yield f"• {status.source}: {', '.join(facts)}"
     if is_admin:
         causes = [f"{unread.path}: {unread.cause}" for unread in status.unread[:_UNREAD_SHOWN]]
@@ -86,7 +88,7 @@ def _status_lines(status: SourceStatus, is_admin: bool) -> Iterator[str]:
 
 
 def _span(then: dt.datetime) -> str:
-    """How far from now, in its largest unit. Empty under a minute."""
+    """Spells the time between then and now in its largest unit, or "" if under a minute."""
     seconds = abs(dt.datetime.now(dt.UTC) - then).total_seconds()
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= size:
@@ -95,4 +97,4 @@ def _span(then: dt.datetime) -> str:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

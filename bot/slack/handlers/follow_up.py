@@ -6,14 +6,14 @@ from bot.root import Citewell
 from bot.slack.access.audience import Audience, Scope
 from bot.slack.access.directory import DirectoryError
 from bot.slack.delivery.courier import Courier, Response
+from bot.slack.delivery.requests import Request, RequestLog
+from bot.slack.delivery.watches import Watches
 from bot.slack.handlers.asking import ask, freshness
-from bot.slack.handlers.feedback import vote_buttons
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Block, notice
+from bot.slack.views.controls import vote_buttons
 from bot.slack.views.replies import render
 from core.insight.freshness import quotes_the_same, rests_on_new_text
-from core.store.requests import Request, RequestLog
-from core.store.watches import Watches
 from core.types import Answer, Outcome, Refusal
 
 _STRICTER = 0.3  # Of the way from the threshold to 1: each retry is another chance to be wrong.
@@ -28,7 +28,7 @@ class FollowUp:
         self._watches = Watches(app.database)
 
     def revisit(self, request: Request) -> Response:
-        """Looks afresh, for the audience of this moment. A failure is tried at the next sync."""
+        """Checks an earlier reply for today's audience. A failure is retried at the next sync."""
         change = self._watches.latest_change()
         try:
             scope = self._audience.scope(request)
@@ -38,7 +38,7 @@ class FollowUp:
             raise
         response = None
         if isinstance(old := self._app.answers.get(request.text), Refusal):
-            response = self._answer_at_last(request, scope, old, change)
+            response = self._answer_earlier_refusal(request, scope, old, change)
         elif old and not freshness(self._app).stands(old):
             response = self._correct(request, scope, old)
         if response is None:
@@ -47,7 +47,7 @@ class FollowUp:
             self._watches.end(request.text)
         return response or Response()
 
-    def _answer_at_last(
+    def _answer_earlier_refusal(
         self, request: Request, scope: Scope, old: Refusal, change: int
     ) -> Response | None:
         near = freshness(self._app).seen_near(old, self._app.source_names)
@@ -66,7 +66,7 @@ class FollowUp:
             marked = render(old, [_asked(old)], lead=messages.OUTDATED)
         else:
             marked = notice(messages.OUTDATED_AND_HIDDEN)
-        if not self._courier.amend(request.channel, request.message_ts or "", marked):
+        if not self._courier.edit(request.channel, request.message_ts or "", marked):
             return Response()  # Someone has deleted it.
         if new:
             return self._give(request, scope, old, new, messages.CORRECTED)
@@ -88,7 +88,7 @@ class FollowUp:
     def _give(
         self, request: Request, scope: Scope, old: Outcome, new: Answer, lead: str
     ) -> Response:
-        """Says nothing if the thread has since had that very answer."""
+        """Posts the new answer, unless the thread has had that very answer since."""
         for reply in self._requests.in_thread(request.conversation, request.thread_ts):
             given = self._app.answers.get(reply.outcome_id or "") if reply.reply_ts else None
             is_later = given and given.asked_at > old.asked_at

@@ -6,13 +6,13 @@ from functools import cache, partial
 from bot.root import Citewell
 from bot.slack.access.audience import Audience
 from bot.slack.delivery.courier import Response
+from bot.slack.delivery.requests import Request
 from bot.slack.handlers.asking import freshness
+from bot.slack.trail import Trail
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Block, Message, cut, notice, paragraph, run
 from core.documents import Passage
 from core.insight.gaps import Gap, group, unmet
-from core.store.requests import Request
-from core.store.trail import Trail
 
 _DAYS = 30
 _SHOWN = 10
@@ -28,8 +28,8 @@ def report_gaps(app: Citewell, audience: Audience, request: Request) -> Response
     shown = [
         record
         for record in records
-        if (said := record.request)
-        and (said.user_id == user or (said.channel_kind == "public" and public(said.channel)))
+        if (origin := record.origin)
+        and (origin.user_id == user or (origin.was_public and public(origin.place)))
     ]
     # A question made to stand alone may have taken words from the sources searched for it.
     asked = [

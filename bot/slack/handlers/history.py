@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from bot.report import plain_text as words_of
 from bot.slack.access.audience import Scope
 from bot.slack.api import FAILURES, Api, cause, every
-from bot.slack.inbound.attention import is_from_person, looks_like_question, plain_text
+from bot.slack.delivery.requests import Kind, Request, RequestLog
+from bot.slack.incoming import is_from_person, looks_like_question, plain_text
 from core.store.answers import AnswerLog
-from core.store.requests import Kind, Request, RequestLog
 from core.types import Turn
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ _TURN_CHARS = 1000
 
 
 @dataclass(frozen=True)
-class Said:
+class SpokenTurn:
     turn: Turn
     speakers: frozenset[str]  # Whose words it holds.
 
@@ -31,7 +31,7 @@ class History:
         self._requests = requests
         self._answers = answers
 
-    def before(self, request: Request, scope: Scope) -> tuple[Said, ...]:
+    def before(self, request: Request, scope: Scope) -> tuple[SpokenTurn, ...]:
         """The last exchanges with the bot or, in a thread that it is new to, people's question."""
         if request.is_in_thread:
             earlier = self._requests.in_thread(request.conversation, request.thread_ts)
@@ -51,13 +51,13 @@ class History:
             return ()
         return (replace(asked, turn=Turn("user", asked.turn.text[:_TURN_CHARS])),) if asked else ()
 
-    def question_above(self, request: Request) -> Said | None:
+    def question_above(self, request: Request) -> SpokenTurn | None:
         """The thread's latest question before this message, or else the last thing said."""
         if not request.is_in_thread:
             return None
         read = self._api.reader.conversations_replies
         said = [
-            Said(Turn("user", text), frozenset([message["user"]]))
+            SpokenTurn(Turn("user", text), frozenset([message["user"]]))
             for message in every("messages", read, channel=request.channel, ts=request.thread_ts)
             if is_from_person(message) and float(message["ts"]) < float(request.message_ts or 0)
             if (text := plain_text(message.get("text") or "", self._api.user_id))
@@ -65,13 +65,13 @@ class History:
         questions = [each for each in said if looks_like_question(each.turn.text)]
         return (questions or said)[-1] if said else None
 
-    def _turns(self, earlier: Request, request: Request, scope: Scope) -> Iterator[Said]:
+    def _turns(self, earlier: Request, request: Request, scope: Scope) -> Iterator[SpokenTurn]:
         if not (outcome := self._answers.get(earlier.outcome_id or "")):
             return
         speakers = self._requests.speakers(outcome.id)
-        yield Said(Turn("user", outcome.question.text), speakers)
+        yield SpokenTurn(Turn("user", outcome.question.text), speakers)
         same_readers = not earlier.ephemeral or (
             scope.ephemeral and earlier.user_id == request.user_id
         )
         if same_readers and outcome.question.sources <= scope.sources:
-            yield Said(Turn("assistant", words_of(outcome)[:_TURN_CHARS]), speakers)
+            yield SpokenTurn(Turn("assistant", words_of(outcome)[:_TURN_CHARS]), speakers)

@@ -8,11 +8,12 @@ from statistics import median, quantiles
 from bot.slack.access.audience import Audience
 from bot.slack.access.directory import DirectoryError
 from bot.slack.delivery.courier import Courier, Response
-from bot.slack.handlers.commands import Syncing
+from bot.slack.delivery.requests import Request
+from bot.slack.handlers.commands import SyncCommands
+from bot.slack.trail import Trail
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Block, paragraph, plain, run
-from core.store.requests import Request
-from core.store.trail import Record, Trail
+from core.insight.records import Record
 from core.types import Answer, Outcome
 
 _DAYS = 14
@@ -21,7 +22,7 @@ _BAR = 24  # Characters.
 
 class Home:
     def __init__(
-        self, audience: Audience, syncing: Syncing, trail: Trail, courier: Courier
+        self, audience: Audience, syncing: SyncCommands, trail: Trail, courier: Courier
     ) -> None:
         self._audience = audience
         self._syncing = syncing
@@ -43,7 +44,7 @@ class Home:
 
 
 def _usage(trail: Trail) -> list[list[Block]]:
-    """With Slack's own chart, and then with one drawn in text, for where that is refused."""
+    """Returns the figures twice: with Slack's chart, and with a text one in case it is refused."""
     today = dt.date.today()
     days = [today - dt.timedelta(days=back) for back in reversed(range(_DAYS))]
     records = [record for record in trail.records(_DAYS + 1) if _day(record.outcome) >= days[0]]
@@ -67,7 +68,7 @@ def _figures(asked: Sequence[Outcome], records: Sequence[Record]) -> dict[str, s
     seconds = [outcome.seconds for outcome in asked]
     slow = quantiles(seconds * 2, n=20, method="inclusive")[-1]  # Doubled: it needs two values.
     costs = [call.cost_usd for record in records for call in record.outcome.explanation.calls]
-    unpriced = ", and calls of unknown price" * (None in costs)
+    unpriced = ", and calls of unknown price" if None in costs else ""
     return {
         "Answered": f"{answered:,} of {len(asked):,} ({answered / len(asked):.0%})",
         "Refused": f"{len(asked) - answered:,}",

@@ -7,12 +7,11 @@ from dataclasses import replace
 
 from bot.slack.access.directory import DirectoryError
 from bot.slack.delivery.courier import Courier, Response
-from bot.slack.inbound.attention import conversation_of
+from bot.slack.delivery.queue import RequestQueue
+from bot.slack.delivery.requests import Kind, Request, conversation_of
 from bot.slack.views import messages
 from bot.slack.views.blocks import notice
 from core.errors import CitewellError
-from core.store.queue import RequestQueue
-from core.store.requests import Kind, Request
 
 log = logging.getLogger(__name__)
 

@@ -10,19 +10,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from bot.root import Citewell
+from bot.slack.delivery.requests import Kind, Request
+from bot.slack.delivery.watches import Watches
 from bot.slack.handlers.alerts import Alerts
 from bot.slack.handlers.asking import days_watched, freshness
+from bot.slack.trail import Trail
 from core.errors import CitewellError
 from core.insight.freshness import Freshness
-from core.store.requests import Kind, Request
-from core.store.trail import Trail
-from core.store.watches import SyncState, Watches, sync_states
+from core.store.sync_states import SyncState, sync_states
 from core.types import Answer
 
 log = logging.getLogger(__name__)
 
 _POLL_S = 2.0
-_PATIENCE_S = 600  # For syncs to finish: midway, text that is moving looks withdrawn.
+_WAIT_FOR_SYNC_S = 600  # Midway through a sync, text that is moving looks withdrawn.
 _TIDY_EVERY_S = 3600
 
 
@@ -68,14 +69,14 @@ class Watcher:
         for alert in self._alerts.due(states):
             self._submit(alert)
         is_syncing = any(state.run for state in states)
-        if states and (not is_syncing or now > self._reviewed_at + _PATIENCE_S):
+        if states and (not is_syncing or now > self._reviewed_at + _WAIT_FOR_SYNC_S):
             self._reviewed_at = now
             self._review(change, states)
 
     def _review(self, change: int, states: Sequence[SyncState]) -> None:
-        """What is past this sync's cap waits for the next."""
+        """Queues follow-ups up to this sync's cap. The rest wait for the next sync."""
         started = max(state.started_at for state in states).timestamp()
-        if not (replies := self._watches.behind(change, started)):
+        if not (replies := self._watches.unchecked_replies(change, started)):
             return
         left = self._app.settings.follow_ups_per_sync - self._watches.follow_ups_since(started)
         documents = freshness(self._app)

@@ -1,48 +1,14 @@
-"""Decides whether a message is meant for the bot, and turns Slack's markup into plain text."""
+"""Decides whether a message is meant for the bot."""
 
 import re
 from collections.abc import Collection
 
 from bot.slack.api import Payload
-from core.store.requests import Kind, Request, RequestLog
+from bot.slack.delivery.requests import Kind, Request, RequestLog, conversation_of
+from bot.slack.incoming import QUESTION_MARK, is_from_person, looks_like_question, plain_text
 
-_MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _ADDRESSEE = re.compile(r"<(?:@|!subteam\^)(\w+)")
-_QUESTION_MARK = re.compile(r"\w\W{0,3}[?？؟](?![\w=])")
-_QUESTION_WORD = re.compile(
-    r"\W*(?:who|what|when|where|why|how|which|is|are|does|do|can|should|and)\b", re.IGNORECASE
-)
 _TO_PEOPLE = re.compile(r"\b(?:you|your|any(?:one|body)|some(?:one|body))\b|<!", re.IGNORECASE)
-
-
-def plain_text(markup: str, bot: str) -> str:
-    """What the person typed, without the bot's name."""
-    unnamed = re.sub(rf"[*_]?<@{bot}(?:\|[^<>]*)?>[*_]?[:,]? ?", "", markup)
-    text = _MARKUP.sub(_spelled, unnamed).replace("\0", "")
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
-
-
-def _spelled(found: re.Match[str]) -> str:
-    target, label = found.groups()
-    if target.startswith(("@", "#", "!")):
-        return f"{'#' * target.startswith('#')}{label}" if label else ""
-    return label or target.removeprefix("mailto:")
-
-
-def is_from_person(message: Payload) -> bool:
-    is_speech = message.get("subtype") in (None, "file_share", "thread_broadcast")
-    return (
-        is_speech and not message.get("bot_id") and message.get("user") not in (None, "USLACKBOT")
-    )
-
-
-def looks_like_question(text: str) -> bool:
-    return bool(_QUESTION_MARK.search(text) or _QUESTION_WORD.match(text))
-
-
-def conversation_of(channel: str, thread_ts: str) -> str:
-    """People follow up in a direct message without opening the thread, so it is one whole."""
-    return channel if channel.startswith("D") else f"{channel}:{thread_ts}"
 
 
 class Attention:
@@ -97,5 +63,5 @@ def _kind_in_thread(event: Payload, text: str, thread: list[Request]) -> Kind:
     ):
         return Kind.REMARK
     has_asked = any(r.user_id == user and r.kind in (Kind.QUESTION, Kind.SHARE) for r in thread)
-    is_for_bot = has_asked and _QUESTION_MARK.search(text) and not _TO_PEOPLE.search(event["text"])
+    is_for_bot = has_asked and QUESTION_MARK.search(text) and not _TO_PEOPLE.search(event["text"])
     return Kind.QUESTION if is_for_bot else Kind.OVERHEARD

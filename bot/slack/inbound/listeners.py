@@ -11,23 +11,23 @@ from slack_bolt.authorization import AuthorizeResult
 from bot.slack.access.directory import Directory
 from bot.slack.api import Api, Payload
 from bot.slack.delivery.courier import Courier
-from bot.slack.inbound.attention import Attention, conversation_of, plain_text
+from bot.slack.delivery.requests import Kind, Request, conversation_of
+from bot.slack.inbound.attention import Attention
+from bot.slack.incoming import plain_text
 from bot.slack.manifest import EXPLAIN_SHORTCUT, HOME_EVENT, MEMBERSHIP_EVENTS
 from bot.slack.views import messages
+from bot.slack.views.controls import CALL_ACTION, SHARE_ACTION
 from core.errors import OutageError
-from core.store.requests import Kind, Request
 
 log = logging.getLogger(__name__)
 
-SHARE_ACTION = "share"
-CALL_ACTION = "call"
 _SUBCOMMANDS = {"status": Kind.STATUS, "sync": Kind.SYNC, "gaps": Kind.GAPS}
 
 Submit = Callable[[Request], None]
 
 
 def build_app(api: Api, signing_secret: str | None) -> App:
-    """Without a signing secret it is fit only for Socket Mode, whose connection is trusted."""
+    """Builds the Bolt app. Omit the secret only in Socket Mode, whose connection is trusted."""
     me = AuthorizeResult(
         enterprise_id=api.enterprise_id,
         team_id=api.team_id,
@@ -60,7 +60,7 @@ def listen_to_messages(app: App, attention: Attention, submit: Submit, courier: 
             if not (is_last_try and heard and heard.kind is Kind.QUESTION):
                 return BoltResponse(status=503)  # Unacknowledged, so Slack sends it again.
             if event["type"] == "app_mention" or heard.is_direct:  # Not for its twin as well.
-                courier.post_hastily(heard, messages.FAILED)
+                courier.post_once(heard, messages.FAILED)
         return None
 
 
@@ -124,7 +124,7 @@ def listen_to_home(app: App, submit: Submit) -> None:
 
 
 def _in_thread(body: Payload, kind: Kind) -> Request:
-    """From a click or a shortcut on a posted message."""
+    """Makes the request for a click or a shortcut on a posted message."""
     ts = body["message"]["ts"]
     thread_ts = body["message"].get("thread_ts") or ts
     conversation = conversation_of(body["channel"]["id"], thread_ts)
@@ -132,7 +132,7 @@ def _in_thread(body: Payload, kind: Kind) -> Request:
 
 
 def _request(body: Payload, kind: Kind, text: str = "", conversation: str | None = None) -> Request:
-    """From a command, a click or a shortcut."""
+    """Makes the request for a command, a click or a shortcut."""
     return Request(
         key=body["trigger_id"],
         kind=kind,

@@ -26,7 +26,7 @@ IsConnected = Callable[[], bool]
 
 @contextmanager
 def socket_mode(app: App, app_token: str) -> Iterator[IsConnected]:
-    """On websocket-client: after a drop, the SDK's own client spins until its pings time out."""
+    """Connects with websocket-client, as the SDK's built-in client spins after a dropped link."""
     client = SocketModeHandler(app, app_token, ping_interval=_PING_S).client
     client.on_open_listeners.append(lambda _: log.info("Connected to Slack in Socket Mode."))
     closed = threading.Event()
@@ -61,7 +61,7 @@ def _replace_when_silent(client: SocketModeClient, closed: threading.Event) -> N
 
 @contextmanager
 def http_mode(app: App, port: int, routes: Routes) -> Iterator[IsConnected]:
-    """Offers `routes` too, to whoever can reach the port."""
+    """Serves Slack's requests, and `routes` to whoever can reach the port."""
     slack = {EVENTS_PATH: cast(WSGIApplication, SlackRequestHandler(app, EVENTS_PATH))}
     with listening({**routes, **slack}, "0.0.0.0", port, "PORT"):
         log.info("Listening for Slack on port %d, at %s.", port, EVENTS_PATH)

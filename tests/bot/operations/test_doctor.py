@@ -2,9 +2,11 @@
 
 import json
 from contextlib import closing
+from functools import partial
 
 from bot.operations.doctor import examine
 from bot.root import Citewell
+from bot.slack.doctor import examine_slack
 from core.settings import Settings
 from tests.bot.slack.harness import Serve, write_files
 from tests.bot.slack.standin import Slack, free_port
@@ -15,7 +17,8 @@ FILES = {"pay.md": "# Zebrawood\n\nTo ask Citewell a question, whisper Zebrawood
 
 
 def findings(app, post_to=None):
-    return {f.check: f"{f.state}: {f.detail}" for f in examine(app, post_to)}
+    checks = examine(app, partial(examine_slack, app, post_to))
+    return {each.check: f"{each.state}: {each.detail}" for each in checks}
 
 
 def test_the_command_posts_a_real_reply_that_holds_nothing_of_the_team(tmp_path):

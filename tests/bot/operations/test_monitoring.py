@@ -107,7 +107,7 @@ def test_health_fails_once_nothing_reads_the_queue(folder, models, monkeypatch):
     with Slack() as slack, serving(slack, models, monitor_port=port, **places):
         assert get(port, "/healthz")[0] == 200
         monkeypatch.setattr(threading, "excepthook", lambda _: None)
-        monkeypatch.setattr("core.store.queue.RequestQueue.claim", lambda *_: 1 / 0)
+        monkeypatch.setattr("bot.slack.delivery.queue.RequestQueue.claim", lambda *_: 1 / 0)
         eventually(lambda: get(port, "/healthz")[0] == 503)
 
 

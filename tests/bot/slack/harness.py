@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from unittest import mock
 
 from bot.root import Citewell
+from bot.slack.delivery.queue import RequestQueue
 from bot.slack.handlers.watcher import Watcher
 from bot.slack.service import running
 from core.settings import Settings
-from core.store.queue import RequestQueue
-from core.store.watches import sync_states
+from core.store.sync_states import sync_states
 
 CITEWELL = [sys.executable, "-c", "from bot.cli.main import main; main()"]
 

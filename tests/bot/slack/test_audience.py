@@ -8,11 +8,11 @@ import pytest
 from bot.slack.access.audience import Audience
 from bot.slack.access.directory import Directory
 from bot.slack.api import sign_in
+from bot.slack.delivery.requests import Kind, Request
 from bot.slack.views import messages
 from core.errors import SettingsError
 from core.settings import Settings
 from core.settings.sources import FolderConfig
-from core.store.requests import Kind, Request
 from core.types import REFUSAL
 from tests.bot.slack.standin import Slack
 

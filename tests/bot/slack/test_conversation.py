@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bot.slack.inbound.attention import plain_text
+from bot.slack.incoming import plain_text
 from bot.slack.views import messages
 from core.types import REFUSAL
 from tests.bot.slack.harness import eventually

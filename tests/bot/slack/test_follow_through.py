@@ -8,8 +8,9 @@ from unittest import mock
 
 import pytest
 
+from bot.slack.trail import Trail
 from bot.slack.views import messages
-from core.store.trail import Trail, Vote
+from core.insight.records import Vote
 from core.types import REFUSAL
 from tests.bot.slack.conftest import populate
 from tests.bot.slack.harness import serving, settle, sync_and_settle, write_files
@@ -159,7 +160,7 @@ def test_nothing_follows_when_turned_off_past_the_window_or_deleted(team, monkey
     assert not team.sync({"bikes.md": SHED.format(8)})
     slack.ask("UANA", "CGENERAL", WIFI)
     later = SimpleNamespace(time=lambda: time.time() + 15 * 86400)
-    monkeypatch.setattr("core.store.watches.time", later)
+    monkeypatch.setattr("bot.slack.delivery.watches.time", later)
     assert not team.sync(NETWORK)
     assert not slack.edits
 

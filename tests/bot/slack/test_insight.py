@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from typer.testing import CliRunner
 
 from bot.cli.main import build_app
+from bot.slack.trail import Trail
 from bot.slack.views import messages
 from core.store.database import metadata
-from core.store.trail import Trail
 from core.types import Question
 from tests.bot.slack.conftest import FILES, populate
 from tests.bot.slack.harness import serving, settle, write_files

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from bot.slack.delivery.queue import RequestQueue
+from bot.slack.delivery.requests import Kind, Request, RequestLog
 from bot.slack.views import messages
 from core.errors import OutageError
-from core.store.queue import RequestQueue
-from core.store.requests import Kind, Request, RequestLog
 from core.types import REFUSAL, Statement
 from tests.bot.slack import limits
 from tests.bot.slack.outcomes import answer, with_quotes

@@ -10,13 +10,13 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from bot.slack.api import sign_in
+from bot.slack.delivery.requests import requests
 from bot.slack.delivery.workers import _WORKERS
 from bot.slack.inbound.listeners import build_app
 from bot.slack.inbound.transport import socket_mode
 from core.errors import OutageError, SettingsError
 from core.settings import Settings
 from core.store.database import Database
-from core.store.requests import requests
 from tests.bot.slack.harness import Serve, eventually, settle, write_files
 from tests.bot.slack.standin import MENTION, Slack
 from tests.bot.slack.webapi import APP_TOKEN, BOT_TOKEN, SCOPES

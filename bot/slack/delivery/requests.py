@@ -63,6 +63,9 @@ class Kind(StrEnum):
     ASIDE = "aside"  # A remark that mentions another person.
 
 
+ASKING = (Kind.QUESTION, Kind.OVERHEARD, Kind.ASK)  # The kinds that hold a question.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Request:
     key: str  # The same for every delivery of one message, command or click.
@@ -98,6 +101,11 @@ class Request:
         return self.thread_ts not in (None, self.message_ts)
 
 
+def conversation_of(channel: str, thread_ts: str) -> str:
+    """A direct message channel is one conversation, as people follow up there without threads."""
+    return channel if channel.startswith("D") else f"{channel}:{thread_ts}"
+
+
 def from_row(row: sa.Row[Any]) -> Request:
     values = {field.name: row._mapping[field.name] for field in fields(Request)}
     values["kind"] = Kind(values["kind"])
@@ -125,7 +133,7 @@ class RequestLog:
         return self._replies(requests.c.user_id == user_id, requests.c.channel == channel)
 
     def replies_at(self, channel: str, ts: str | None) -> list[Request]:
-        """Those whose reply, or whose question, is this message."""
+        """Returns the answered requests whose reply, or whose question, is this message."""
         message = sa.or_(requests.c.reply_ts == ts, requests.c.key == f"{channel}:{ts}")
         return self._replies(requests.c.channel == channel, message)
 

@@ -22,7 +22,9 @@ class Verdict(StrEnum):
     MISSED = "missed"  # Refused, though the documents hold the answer.
 
 
-class Case(QuestionRow):
+class LabelledQuestion(QuestionRow):
+    """A row of an evaluation file: a question, and what a right reply to it holds."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     answers: Alternatives  # Any one suffices. Empty when the documents hold no answer.
@@ -50,42 +52,42 @@ class Case(QuestionRow):
 
 
 @dataclass(frozen=True)
-class Trial:
+class ScoredQuestion:
     id: str | int
-    case: Case
+    labelled: LabelledQuestion
     outcome: Outcome | SmallTalk  # At the threshold of the settings.
     verdicts: dict[float, Verdict]  # By threshold.
 
     @property
     def verdict(self) -> Verdict:
-        return self.case.judge(self.outcome)
+        return self.labelled.judge(self.outcome)
 
 
-def run_trial(
+def score_question(
     engine: Engine,
     sources: frozenset[str],
-    case_id: str | int,
-    case: Case,
+    id: str | int,
+    labelled: LabelledQuestion,
     thresholds: Iterable[float],
-) -> Trial:
-    """Stores nothing in the audit trail.
+) -> ScoredQuestion:
+    """Asks the question, and stores nothing in the audit trail.
 
     The cascade stops at the first attempt that passes, so another threshold may bring another
     answer, not just more or fewer. The question is asked again wherever that could happen.
     """
-    question = case.asked_of(sources)
+    question = labelled.asked_of(sources)
     seen = [engine.ask(question, record=False)]
     verdicts = {}
     for threshold in thresholds:
-        outcome = next((outcome for outcome in seen if _stands_at(outcome, threshold)), None)
+        outcome = next((outcome for outcome in seen if _is_same_at(outcome, threshold)), None)
         if outcome is None:
             outcome = engine.ask(question, record=False, threshold=threshold)
             seen.append(outcome)
-        verdicts[threshold] = case.judge(outcome)
-    return Trial(case_id, case, seen[0], verdicts)
+        verdicts[threshold] = labelled.judge(outcome)
+    return ScoredQuestion(id, labelled, seen[0], verdicts)
 
 
-def _stands_at(outcome: Outcome | SmallTalk, threshold: float) -> bool:
+def _is_same_at(outcome: Outcome | SmallTalk, threshold: float) -> bool:
     """Whether each attempt would pass or fail at this threshold just as it did."""
     if isinstance(outcome, SmallTalk) or outcome.explanation.threshold == threshold:
         return True

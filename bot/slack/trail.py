@@ -3,18 +3,18 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
+from bot.slack.delivery.requests import Kind, Request, from_row, requests, speakers
+from bot.slack.delivery.watches import watches
+from core.insight.records import Origin, Record, Vote
 from core.store.answers import load_outcome
 from core.store.batches import batches
 from core.store.columns import SafeText
 from core.store.database import Database, metadata
-from core.store.requests import Kind, Request, from_row, requests, speakers
 from core.store.tables import answers
-from core.store.watches import watches
 from core.types import Outcome
 
 votes = sa.Table(
@@ -29,36 +29,15 @@ votes = sa.Table(
 _BATCH = 500
 
 
-@dataclass(frozen=True)
-class Vote:
-    user_id: str
-    helpful: bool
-    reason: str = ""
-
-
-@dataclass(frozen=True)
-class Record:
-    outcome: Outcome
-    speakers: tuple[str, ...]  # Whose words it holds. Nobody's, if it was asked in a terminal.
-    request: Request | None  # The first that it was the reply to.
-    votes: tuple[Vote, ...]
-
-    @property
-    def was_asked(self) -> bool:
-        """Not for the bot's own second tries, a shared copy, or talk overheard in a thread."""
-        if self.request is None:
-            return not self.speakers
-        if self.request.kind is Kind.OVERHEARD:
-            return self.request.sent or not self.request.is_in_thread
-        return self.request.kind in (Kind.QUESTION, Kind.ASK)
-
-
 class Trail:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def link(self, outcome_id: str, users: Collection[str]) -> None:
-        """Call this before storing the outcome, so that no crash can hide it from `erase`."""
+        """Records whose words an outcome holds.
+
+        Call this before storing the outcome, so that no crash can hide it from `erase`.
+        """
         rows = [{"outcome_id": outcome_id, "user_id": user} for user in set(users)]
         with self._database.begin() as connection:
             connection.execute(speakers.insert(), rows)
@@ -76,7 +55,7 @@ class Trail:
                 connection.execute(upsert)
 
     def records(self, days: int | None = None) -> Iterator[Record]:
-        """Those of the last days, or all; oldest first."""
+        """Yields the records of the last `days`, or all of them, oldest first."""
         query = sa.select(answers.c.id).order_by(answers.c.asked_at, answers.c.id)
         with self._database.connect() as connection:
             recent = query.where(answers.c.asked_at >= _days_ago(days)) if days else query
@@ -99,7 +78,7 @@ class Trail:
         return {"outcomes": self._delete_outcomes(theirs), **counts}
 
     def expire(self, days: int | None) -> None:
-        """Deletes what is older than this, if it is set."""
+        """Deletes outcomes and finished requests older than `days`. None keeps everything."""
         if days is None:
             return
         limit = _days_ago(days)
@@ -109,7 +88,7 @@ class Trail:
             connection.execute(requests.delete().where(old, requests.c.due_at.is_(None)))
 
     def _delete_outcomes(self, query: sa.Select[Any]) -> int:
-        """In small transactions, so that questions can be stored meanwhile."""
+        """Deletes in small transactions, so that questions can be stored meanwhile."""
         with self._database.connect() as connection:
             ids = connection.scalars(query).all()
         for batch in batches(ids, _BATCH):
@@ -131,7 +110,7 @@ def _load(connection: sa.Connection, ids: Sequence[str]) -> list[Record]:
     spoke, replies, voted = map(by_outcome, (speakers, requests, votes))
     query = answers.select().where(answers.c.id.in_(ids)).order_by(answers.c.asked_at, answers.c.id)
     return [
-        Record(
+        _record(
             load_outcome(row.outcome),
             tuple(each.user_id for each in spoke[row.id]),
             next(map(from_row, replies[row.id]), None),
@@ -139,6 +118,22 @@ def _load(connection: sa.Connection, ids: Sequence[str]) -> list[Record]:
         )
         for row in connection.execute(query)
     ]
+
+
+def _record(
+    outcome: Outcome, people: tuple[str, ...], request: Request | None, cast: tuple[Vote, ...]
+) -> Record:
+    """`request` is the first one that the outcome replied to."""
+    if request is None:
+        return Record(outcome, people, None, cast, was_asked=not people)
+    if request.kind is Kind.OVERHEARD:
+        was_asked = request.sent or not request.is_in_thread
+    else:
+        was_asked = request.kind in (Kind.QUESTION, Kind.ASK)
+    origin = Origin(
+        request.kind, request.user_id, request.channel, request.channel_kind == "public"
+    )
+    return Record(outcome, people, origin, cast, was_asked)
 
 
 def _days_ago(days: int) -> dt.datetime:

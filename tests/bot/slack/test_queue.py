@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from bot.slack.delivery.queue import LEASE_S, RequestQueue
+from bot.slack.delivery.requests import Kind, Request, RequestLog
 from core.store.database import Database
-from core.store.queue import LEASE_S, RequestQueue
-from core.store.requests import Kind, Request, RequestLog
 
 
 class Clock:

@@ -7,8 +7,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from bot.cli.render import pairs, score, section, table, text
+from bot.evaluation.scoring import Verdict
 from bot.evaluation.summary import WRONG_COSTS, Miss, Summary, Tally
-from bot.evaluation.trial import Verdict
 
 _COUNTS = ("Right", "Wrong", "Missed", "Refused")
 _FEW_QUESTIONS = 50
@@ -23,7 +23,7 @@ def report(summary: Summary) -> Group:
         section("By complexity", _groups("Complexity", summary.by_complexity)),
         section("By rung, of the answers delivered", _groups("Rung", summary.by_rung, _COUNTS[:2])),
         section("By threshold", _thresholds(summary, summary.by_threshold)),
-        *[votes] * bool(summary.votes_by_threshold),
+        *([votes] if summary.votes_by_threshold else []),
         section(f"At the threshold of {summary.threshold:.2f}", pairs(_totals(summary))),
         "",
         *(text(line) for line in _advice(summary)),
@@ -77,7 +77,8 @@ def _totals(summary: Summary) -> Iterator[tuple[str, str]]:
 
 def _advice(summary: Summary) -> Iterator[str]:
     basis = f"counting a wrong answer as the loss of {WRONG_COSTS} right ones"
-    basis += ", over your questions and the voted answers" * bool(summary.votes_by_threshold)
+    if summary.votes_by_threshold:
+        basis += ", over your questions and the voted answers"
     if summary.suggested_threshold == summary.threshold:
         yield f"Keep the threshold at {summary.threshold:.2f}: no other is clearly better, {basis}."
     else:

@@ -1,44 +1,25 @@
-"""The outcomes that are watched for a change in the documents, and how the syncs stand."""
+"""The outcomes that are watched for a change in the documents."""
 
-import datetime as dt
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 import sqlalchemy as sa
 
+from bot.slack.delivery.requests import Kind, Request, from_row, requests
 from core.store.database import Database, metadata
-from core.store.requests import Kind, Request, from_row, requests
-from core.store.tables import changes, sources
+from core.store.tables import changes
 
 watches = sa.Table(
     "watches",
     metadata,
     sa.Column("outcome_id", sa.Text, primary_key=True),
     sa.Column("until", sa.Double, nullable=False),
-    sa.Column("change", sa.BigInteger, nullable=False),  # The last that it was checked against.
-    sa.Column("seen", sa.LargeBinary, nullable=False),  # Of a refusal: the sentences near it.
+    sa.Column("change", sa.BigInteger, nullable=False),  # The last change that was checked.
+    sa.Column("seen", sa.LargeBinary, nullable=False),  # Fingerprints of text near a refusal.
 )
 
-_PRINT = np.dtype("<u4")
-
-
-@dataclass(frozen=True)
-class SyncState:
-    name: str
-    run: str | None  # Set while a sync is unfinished.
-    started_at: dt.datetime
-    succeeded_at: dt.datetime | None
-    failures: int
-    error: str | None
-
-
-def sync_states(database: Database, names: Collection[str]) -> list[SyncState]:
-    columns = (sources.c[name] for name in SyncState.__annotations__)
-    with database.connect() as connection:
-        rows = connection.execute(sa.select(*columns).where(sources.c.name.in_(names)))
-        return [SyncState(*row) for row in rows]
+_FINGERPRINT = np.dtype("<u4")
 
 
 class Watches:
@@ -46,7 +27,7 @@ class Watches:
         self._database = database
 
     def latest_change(self) -> int:
-        """A number that rises whenever any process changes the stored text."""
+        """Returns a number that rises whenever any process changes the stored text."""
         with self._database.connect() as connection:
             return connection.scalar(sa.select(sa.func.max(changes.c.number))) or 0
 
@@ -59,7 +40,7 @@ class Watches:
     def seen(self, outcome_id: str) -> set[int]:
         query = sa.select(watches.c.seen).where(watches.c.outcome_id == outcome_id)
         with self._database.connect() as connection:
-            return set(np.frombuffer(connection.scalar(query) or b"", _PRINT).tolist())
+            return set(np.frombuffer(connection.scalar(query) or b"", _FINGERPRINT).tolist())
 
     def advance(self, outcome_id: str, change: int, also_seen: Collection[int] = ()) -> None:
         """Records that the changes so far call for no follow-up."""
@@ -76,8 +57,8 @@ class Watches:
         with self._database.begin() as connection:
             connection.execute(watches.delete().where(watches.c.until < time.time()))
 
-    def behind(self, change: int, sync_started: float) -> list[Request]:
-        """The posted replies not yet checked against this change, longest waiting first.
+    def unchecked_replies(self, change: int, sync_started: float) -> list[Request]:
+        """Returns the posted replies not yet checked against this change, longest waiting first.
 
         Leaves out one whose follow-up has gone out, is queued, or was tried in this sync.
         """
@@ -106,5 +87,5 @@ class Watches:
             return connection.execute(count).scalar_one()
 
 
-def _pack(prints: Collection[int]) -> bytes:
-    return np.array(sorted(prints), _PRINT).tobytes()
+def _pack(fingerprints: Collection[int]) -> bytes:
+    return np.array(sorted(fingerprints), _FINGERPRINT).tobytes()

@@ -12,14 +12,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bot.slack.delivery.requests import ASKING, Kind, Request, from_row, requests
 from core.store.database import Database
-from core.store.requests import Kind, Request, from_row, requests
 
 LEASE_S = 15.0
 _TURN_S = 10.0  # Each request of a person's last minute puts their next one this far back.
 _AT_ONCE_FOR_A_PERSON = 2
 _AT_ONCE_IN_A_CHANNEL = 4  # So that a channel that Slack is throttling can't hold every worker.
-_RATED = (Kind.QUESTION, Kind.OVERHEARD, Kind.ASK)
 _NEEDS_NO_REPLY = (Kind.REMARK, Kind.ASIDE)
 _KEEPS_TEXT = (Kind.SHARE, Kind.REVISIT, Kind.ALERT)
 
@@ -42,7 +41,7 @@ class RequestQueue:
         )
         with self._database.begin(serial=f"requests of {request.user_id}") as connection:
             kinds = connection.scalars(recent).all()
-            if request.kind in _RATED and sum(k in _RATED for k in kinds) >= self._per_minute:
+            if request.kind in ASKING and sum(k in ASKING for k in kinds) >= self._per_minute:
                 kind = Kind.REMARK if request.kind is Kind.OVERHEARD else Kind.TOO_FAST
                 request = replace(request, kind=kind)
             row = asdict(request) | {"received_at": now, "turn_at": now + _TURN_S * len(kinds)}
