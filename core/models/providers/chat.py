@@ -2,32 +2,31 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import openai
 from pydantic import BaseModel, Field
 
-from core.models.providers.server import ProviderError, RejectedError, Server
+from core.models.providers.parameters import REPLY_TOKENS, SHORT_REPLY_TOKENS, Parameters
+from core.models.providers.server import ContextError, ProviderError, RejectedError, Server
 from core.models.providers.spending import Usage
 from core.models.providers.tokens import TokenCounter
 from core.types import ModelCall
 
-# Servers disagree on parameters. Ollama ignores `max_completion_tokens`; OpenAI's reasoning
-# models reject `max_tokens`, take a temperature only with reasoning off, and may not let it be
-# turned off, in which case the limit must leave room for it.
-_COMPATIBLE = {"max_tokens": 2000, "temperature": 0}
-_NO_REASONING = {"max_completion_tokens": 2000, "temperature": 0, "reasoning_effort": "none"}
-_PLAIN = {"max_completion_tokens": 8000}
-
-_OPENAI_MODEL = re.compile(r"gpt-\d|o\d")
 _THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 
 
 class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
+    reasoning: object = None
+    reasoning_content: object = None
+
+    @property
+    def has_thinking(self) -> bool:
+        return bool(self.reasoning or self.reasoning_content or "<think>" in (self.content or ""))
 
 
 class _Choice(BaseModel):
@@ -47,54 +46,90 @@ class Completion:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class _Request:
+    """One prompt for one server. Each reply is billed to `calls`."""
+
+    server: Server
+    instructions: str
+    prompt: str
+    tokens: TokenCounter
+    calls: list[ModelCall]
+
+    @cached_property
+    def prompt_tokens(self) -> int:
+        return self.tokens.count(self.instructions + self.prompt)
+
+    def send(self, parameters: Parameters, limit: int) -> _Choice:
+        def create(client: openai.OpenAI) -> Any:
+            return client.chat.completions.with_streaming_response.create(
+                model=self.server.model,
+                messages=[
+                    {"role": "system", "content": self.instructions},
+                    {"role": "user", "content": self.prompt},
+                ],
+                **parameters.arguments(limit),
+            )
+
+        reply = self.server.call(create, _Reply)
+        choice, usage = reply.choices[0], reply.usage
+        if usage is None or not usage.prompt_tokens:
+            written = self.tokens.count(choice.message.content or "")
+            usage = Usage(prompt_tokens=self.prompt_tokens, completion_tokens=written)
+        self.calls.append(self.server.spending.bill(usage))
+        return choice
+
+
 class Chat:
     def __init__(self, servers: Sequence[Server], tokens: TokenCounter) -> None:
         self.tokens = tokens
         self._servers = servers
-        self._dialects: dict[Server, dict[str, Any]] = {
-            server: _NO_REASONING if _OPENAI_MODEL.match(server.model) else _COMPATIBLE
-            for server in servers
-        }
+        self._parameters = {server: Parameters.first_for(server.model) for server in servers}
 
     def complete(self, instructions: str, prompt: str) -> Completion:
         """Never raises for a provider's fault."""
         calls: list[ModelCall] = []
         notes: list[str] = []
         for server in self._servers:
+            request = _Request(server, instructions, prompt, self.tokens, calls)
             try:
-                reply = self._ask(server, instructions, prompt)
-                calls.append(self._bill(server, reply, instructions + prompt))
-                return Completion(_text(reply.choices[0]), tuple(calls), tuple(notes))
+                return Completion(_text(self._ask(request)), tuple(calls), tuple(notes))
             except ProviderError as error:
                 notes.append(f"{server.model} was not used: {error}.")
         return Completion("", tuple(calls), tuple(notes))
 
-    def _ask(self, server: Server, instructions: str, prompt: str) -> _Reply:
-        def request(dialect: dict[str, Any], client: openai.OpenAI) -> Any:
-            return client.chat.completions.with_streaming_response.create(
-                model=server.model,
-                messages=[
-                    {"role": "system", "content": instructions},
-                    {"role": "user", "content": prompt},
-                ],
-                **dialect,
-            )
-
-        dialect = self._dialects[server]
+    def _ask(self, request: _Request) -> _Choice:
+        """Ask, and ask once more if the reply's limit was too high or too low."""
+        server = request.server
+        limit = self._parameters[server].limit(request.prompt_tokens)
         try:
-            return server.call(partial(request, dialect), _Reply)
-        except RejectedError as error:
-            if dialect is _PLAIN or not error.blames(dialect):
+            choice = self._negotiate(request)
+        except ContextError:  # vLLM counts the whole limit against its context.
+            if limit <= SHORT_REPLY_TOKENS:
                 raise
-        self._dialects[server] = _PLAIN
-        return server.call(partial(request, _PLAIN), _Reply)
+            return self._negotiate(request, SHORT_REPLY_TOKENS)
+        if choice.finish_reason != "length":
+            return choice
+        if choice.message.has_thinking and not self._parameters[server].thinks:
+            self._parameters[server] = replace(self._parameters[server], thinks=True)
+            return self._negotiate(request)
+        return self._negotiate(request, REPLY_TOKENS) if limit < REPLY_TOKENS else choice
 
-    def _bill(self, server: Server, reply: _Reply, sent: str) -> ModelCall:
-        usage = reply.usage
-        if usage is None or not usage.prompt_tokens:
-            written = self.tokens.count(reply.choices[0].message.content or "")
-            usage = Usage(prompt_tokens=self.tokens.count(sent), completion_tokens=written)
-        return server.spending.bill(usage)
+    def _negotiate(self, request: _Request, limit: int | None = None) -> _Choice:
+        """Give way on one rejected parameter at a time. Only a set that works is remembered."""
+        parameters = self._parameters[request.server]
+        tried = set()
+        while True:
+            tried.add(parameters)
+            try:
+                choice = request.send(parameters, limit or parameters.limit(request.prompt_tokens))
+            except RejectedError as error:
+                parameters = parameters.after_rejection(error.complaint)
+                if parameters in tried:
+                    raise
+            else:
+                self._parameters[request.server] = parameters
+                return choice
 
 
 def _text(choice: _Choice) -> str:

@@ -17,10 +17,12 @@ PRICES = {
     "text-embedding-3-small": Price(input=0.02),
     "text-embedding-3-large": Price(input=0.13),
 }
+_CACHE_WRITE_FACTOR = 1.25  # Of the input price, at OpenAI and Anthropic.
 
 
 class _PromptDetails(BaseModel):
     cached_tokens: NonNegativeInt | None = None
+    cache_write_tokens: NonNegativeInt | None = None
 
 
 class Usage(BaseModel):
@@ -56,9 +58,12 @@ class Spending:
         sent, written, price = usage.prompt_tokens or 0, usage.completion_tokens or 0, self._price
         if price is None:
             return ModelCall(self._model, sent, written, None)
-        cached = min((usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0, sent)
+        details = usage.prompt_tokens_details or _PromptDetails()
+        cached = min(details.cached_tokens or 0, sent)
+        cache_writes = min(details.cache_write_tokens or 0, sent - cached)
         cached_price = price.input if price.cached_input is None else price.cached_input
         cost = (sent - cached) * price.input + cached * cached_price + written * price.output
+        cost += cache_writes * price.input * (_CACHE_WRITE_FACTOR - 1)
         today = _midnight()
         self._own_usd = {today: self._own_usd.get(today, 0) + cost / 1e6}
         return ModelCall(self._model, sent, written, cost / 1e6)

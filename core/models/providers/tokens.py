@@ -1,18 +1,19 @@
 """Count a prompt's tokens before it is sent."""
 
 import logging
-import math
+import re
 import threading
 
 import tiktoken
 
 logger = logging.getLogger(__name__)
 
-_BYTES_A_TOKEN = 3  # English has about four; erring low keeps a prompt inside its budget.
+# Up to eight letters, or any other character. Small models' vocabularies split numbers into digits.
+_ESTIMATED_TOKEN = re.compile(r"[A-Za-z]{1,8}|\S|\n| (?=\d)")
 
 
 class TokenCounter:
-    """Estimates from length until tiktoken's vocabulary has been loaded."""
+    """Estimates from the words until tiktoken's vocabulary has been loaded."""
 
     def __init__(self) -> None:
         self._encoding: tiktoken.Encoding | None = None
@@ -23,7 +24,7 @@ class TokenCounter:
 
     def count(self, text: str) -> int:
         if self._encoding is None:
-            return math.ceil(len(text.encode(errors="replace")) / _BYTES_A_TOKEN)
+            return len(_ESTIMATED_TOKEN.findall(text))
         return len(self._encoding.encode_ordinary(text))
 
     def _load(self) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import select
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,7 +15,7 @@ class Reply:
     body: object = None
     status: int = 200
     headers: dict = field(default_factory=dict)
-    manner: str = "whole"  # Or "silent", "trickle" or "broken".
+    manner: str = "whole"  # Or "silent", "trickle", "broken", or "loading" until `loaded` is set.
 
 
 def says(content, finish_reason="stop", usage=USAGE, **message):
@@ -27,6 +28,51 @@ def fails(status, message="Something went wrong.", headers=None, **error):
     return Reply({"error": {"message": message, **error}}, status, headers or {})
 
 
+def prompt_words(request):
+    """The stand-in's tokens."""
+    return sum(len(message["content"].split()) for message in request["messages"])
+
+
+def openai_model(reply, efforts=("none", "low")):
+    """A reasoning model at OpenAI, which takes a temperature only with reasoning off."""
+
+    def answer(request):
+        effort = request.get("reasoning_effort", "medium")
+        if "max_tokens" in request:
+            return fails(400, "Use 'max_completion_tokens' instead.", param="max_tokens")
+        if effort not in (*efforts, "medium"):
+            return fails(400, f"Unsupported value: '{effort}'.", param="reasoning_effort")
+        if effort != "none" and "temperature" in request:
+            return fails(400, "Not supported with this reasoning effort.", param="temperature")
+        return reply
+
+    return answer
+
+
+def vllm(reply, context=4096):
+    """vLLM counts the whole limit against its context, and names the limit when it objects."""
+
+    def answer(request):
+        limit = request.get("max_tokens") or request.get("max_completion_tokens") or 0
+        if prompt_words(request) + limit > context:
+            return fails(400, f"'max_tokens' is too large. The maximum context length is {context}")
+        return reply
+
+    return answer
+
+
+def ollama(reply, thinking_tokens=0, can_stop_thinking=True):
+    """Ollama reads only `max_tokens`, and a model that can think does so unless told not to."""
+
+    def answer(request):
+        stopped = can_stop_thinking and request.get("reasoning_effort") == "none"
+        if not stopped and thinking_tokens >= request.get("max_tokens", 10**6):
+            return says("", "length", reasoning="Let me see.")
+        return reply
+
+    return answer
+
+
 class Provider(ThreadingHTTPServer):
     """The last reply repeats. A reply may be a function of the request's body."""
 
@@ -34,7 +80,7 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.replies, self.requests, self.keys = list(replies), [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.closing = threading.Event()
+        self.closing, self.loaded = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def close(self):
@@ -61,8 +107,11 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.manner == "silent":
             self.server.closing.wait()
             return
+        while reply.manner == "loading" and not self.server.loaded.is_set():
+            if select.select([self.connection], [], [], 0.01)[0] or self.server.closing.is_set():
+                return  # Ollama abandons a load when its client hangs up.
         body = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
-        length = len(body) if reply.manner == "whole" else 10**6
+        length = len(body) if reply.manner in ("whole", "loading") else 10**6
         self.send_response(reply.status)
         headers = {"Content-Type": "application/json", "Content-Length": length} | reply.headers
         for name, value in headers.items():
