@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 # Only what could open markup is escaped, so that the Markdown stays readable.
 _INLINE = re.compile(
@@ -16,7 +17,9 @@ _INLINE = re.compile(
     re.VERBOSE,
 )
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[>=|:<]|\#+(?:\s|$)|[-+](?![\w$€£])))")
+_LINK_TARGET = re.compile(r"[\s()<>\\|`]")
 HARD_BREAK = "  \n"
+TICKED, UNTICKED = "☒", "☐"
 MONOSPACE = re.compile(r"courier|consol|menlo|monaco|mono(?!type)|cmtt", re.IGNORECASE)  # Fonts.
 
 
@@ -81,9 +84,20 @@ def code(text: str) -> str:
     return f"{ticks}{pad}{text}{pad}{ticks}" if text else ""
 
 
+def link(label: str, address: str) -> str:
+    """`label` is already Markdown, on one line. The spaces at its ends stay outside the link."""
+    words = label.strip()
+    if not words or not address.strip():
+        return label
+    # Escapes and code are passed over. Any other bracket could end the label early.
+    safe = re.sub(r"(\\.|(`+).*?\2)|[\[\]]", lambda m: m[1] or f"\\{m[0]}", words)
+    target = _LINK_TARGET.sub(lambda found: quote(found[0], safe=""), address.strip())
+    return label.replace(words, f"[{safe}]({target})", 1)
+
+
 def raised(text: str) -> str:
-    """Mark a superscript number, so that 10 to the 3rd doesn't read as 103."""
-    return f"^{text}" if re.match(r"[-−]?\d", text) else text
+    """Mark a superscript number or letter, so that 10 to the 3rd doesn't read as 103."""
+    return f"^{text}" if re.match(r"[-−]?\d|[a-z]\s*$", text) else text
 
 
 def hang(marker: str, block: str) -> str:
