@@ -20,6 +20,8 @@ class Reading:
     parts: tuple[Part, ...]
     title: str | None = None
     date: dt.date | None = None
+    is_draft: bool = False  # The file says so, and has no parts for that reason.
+    left_out: tuple[str, ...] = ()  # What was left out on purpose, such as "12 filtered rows".
 
 
 @dataclass(frozen=True)
