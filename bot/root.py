@@ -13,7 +13,7 @@ from core.settings.overlap import keep_apart
 from core.settings.sources import FolderConfig, SourceConfig
 
 if TYPE_CHECKING:
-    from core.check.claims import ClaimChecker
+    from core.check.claims.checker import ClaimChecker
     from core.engine import Engine
     from core.models.local import Models
     from core.search.library import Library
@@ -99,7 +99,7 @@ class Citewell:
 
     @_part
     def checker(self) -> "ClaimChecker":
-        from core.check.claims import ClaimChecker
+        from core.check.claims.checker import ClaimChecker
 
         return ClaimChecker(self.models, self.settings)
 

@@ -22,7 +22,7 @@ def check(
 ) -> None:
     """Check each claim of an answer against its context."""
     from bot.jsonl import read_rows
-    from core.check.pairs import Pair
+    from core.check.claims.pairs import Pair
 
     failed = False
     with open_citewell() as app:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from core.check.embeddings import Embed
 from core.check.relevance import Grounds, Relevance, judge
 from core.check.weights import Weights
 from core.draft import Brief, Draft, Evidence, Hit
@@ -10,7 +11,6 @@ from core.search.rungs import Inquiry
 from core.text.layout import units
 from core.text.words import share_found
 from core.types import NO_SUPPORT, Support
-from core.write.embedded import Embed
 
 
 @dataclass(frozen=True)

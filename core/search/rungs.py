@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from core.documents import Passage
 from core.draft import Brief, Draft, Hit, Rewriter, Rewrites, Side
+from core.question.parts import split_sides
 from core.question.route import route
-from core.question.sides import split_sides
 from core.question.thread import resolve
 from core.question.vocabulary import correct_spelling, expand_acronyms
 from core.search.hops import second_hops

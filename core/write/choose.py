@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from core.check.claims import ClaimChecker
+from core.check.claims.checker import ClaimChecker
+from core.check.embeddings import Embed, Embedded
+from core.check.review import Reviewer
 from core.draft import Rewriter, Writer
 from core.models.local import Models
 from core.settings import Settings
 from core.store.answers import AnswerLog
-from core.write.embedded import Embed, Embedded
-from core.write.review import Reviewer
 
 if TYPE_CHECKING:
     from core.models.providers.chat import Chat
@@ -31,7 +31,7 @@ def choose_writer(
 
         return FlanWriter(settings.flan_model, settings.device, reviewer), None
 
-    from core.write.llm.rewriter import LlmRewriter
+    from core.question.rewriter import LlmRewriter
     from core.write.llm.writer import LlmWriter
 
     chat = _chat(settings, answers)

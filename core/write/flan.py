@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from core.check.review import Reviewer, off_topic
 from core.documents import Passage
 from core.draft import Brief, Draft
 from core.errors import OutageError
 from core.types import ModelCall
 from core.write import prompts
-from core.write.review import Reviewer, off_topic
 
 _PROMPT_TOKENS = 768  # It was tuned on longer prompts, but time grows faster than length.
 _ANSWER_TOKENS = 200

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from core.check.claims import ClaimChecker
-from core.check.pairs import Pair
+from core.check.claims.checker import ClaimChecker
+from core.check.claims.pairs import Pair
 from core.models.local import Models
 from core.settings import Settings
 

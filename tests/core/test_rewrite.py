@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.question.parts import split_sides
 from core.question.query import Query, mentions
 from core.question.route import route, small_talk
-from core.question.sides import split_sides
 from core.question.thread import resolve
 from core.question.tidy import focus, tidy
 from core.types import Complexity, Turn

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
+from core.check.embeddings import Embed, Embedded
 from core.models.providers.server import ProviderError, Server
 from core.models.providers.spending import Usage
-from core.write.embedded import Embed, Embedded
 
 
 class _Row(BaseModel):

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from core.check.review import Reviewer, off_topic
 from core.documents import Passage
 from core.draft import Brief, Draft, Writer
 from core.models.providers.chat import Chat
 from core.write import prompts
-from core.write.review import Reviewer, off_topic
 
 
 class LlmWriter:

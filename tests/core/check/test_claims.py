@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.check import fit
-from core.check.claims import ClaimChecker
-from core.check.evidence import Context, Excerpts
-from core.check.pairs import Pair
-from core.check.signals import WEIGHTS_FILE
+from core.check.claims import fit
+from core.check.claims.checker import ClaimChecker
+from core.check.claims.evidence import Context, Excerpts
+from core.check.claims.pairs import Pair
+from core.check.claims.signals import WEIGHTS_FILE
 from core.settings import Settings
 
 SHORT_ANSWERS = Path(__file__).with_name("short_answers.jsonl")

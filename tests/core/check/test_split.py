@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.check.split import split
+from core.check.claims.split import split
 from core.text.facts import links, quantities
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from pydantic import ValidationError
 
-from core.check.claims import ClaimChecker
+from core.check.claims.checker import ClaimChecker
 from core.documents import Chunk, Passage
 from core.draft import Brief, Draft, Hit
 from core.settings import Settings

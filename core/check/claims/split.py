@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from core.check import phrases
-from core.check.citations import Mark, take_marks
+from core.check.claims.citations import Mark, take_marks
+from core.text.english import drafts as phrases
 from core.text.facts import is_negated, quantities
 from core.text.layout import FENCE, MARKER, Unit, units
 

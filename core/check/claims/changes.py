@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.check.evidence import Excerpt, Excerpts
+from core.check.claims.evidence import Excerpt, Excerpts
 from core.text import facts
 from core.text.layout import CELL_BREAK
 from core.text.terms import fold, roots, terms

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from core.check.evidence import Context
-from core.check.split import Piece, split
+from core.check.claims.evidence import Context
+from core.check.claims.split import Piece, split
 
 
 class Pair(BaseModel):

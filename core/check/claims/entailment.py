@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.check.evidence import Excerpt, Excerpts
+from core.check.claims.evidence import Excerpt, Excerpts
 from core.errors import SettingsError
 from core.models.local import Classifier, Embedder
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from core.check import changes
-from core.check.entailment import Trial
-from core.check.evidence import Excerpts
-from core.check.split import Piece
+from core.check.claims import changes
+from core.check.claims.entailment import Trial
+from core.check.claims.evidence import Excerpts
+from core.check.claims.split import Piece
 from core.check.weights import sigmoid, weigh
 from core.text.facts import is_identifier, is_negated
 from core.text.terms import roots, substance, terms

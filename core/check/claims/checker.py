@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cache
 
-from core.check.changes import Known, admissible
-from core.check.entailment import Judge, Trial, affirmed
-from core.check.evidence import Context, Excerpts, spans
-from core.check.signals import Case
-from core.check.split import Piece, is_short
+from core.check.claims.changes import Known, admissible
+from core.check.claims.entailment import Judge, Trial, affirmed
+from core.check.claims.evidence import Context, Excerpts, spans
+from core.check.claims.signals import Case
+from core.check.claims.split import Piece, is_short
 from core.models.local import Models
 from core.settings import Settings
 from core.text.terms import terms

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
+from core.check.review import NOTHING_RELEVANT
 from core.draft import Rewrites
 from core.models.providers.chat import Chat
 from core.text.facts import names, quantities
 from core.text.terms import terms
 from core.types import Complexity, Question
-from core.write.review import NOTHING_RELEVANT
 
 _TURNS = 6
 _TURN_CHARACTERS = 400

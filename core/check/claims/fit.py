@@ -1,4 +1,4 @@
-"""Refit the claim check's weights: `python -m core.check.fit PAIRS.jsonl...`.
+"""Refit the claim check's weights: `python -m core.check.claims.fit PAIRS.jsonl...`.
 
 A line is `citewell check`'s input with `"supported": true` or `false` added.
 """
@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from core.check.claims import ClaimChecker
-from core.check.pairs import Pair
-from core.check.signals import WEIGHTS_FILE, blend
+from core.check.claims.checker import ClaimChecker
+from core.check.claims.pairs import Pair
+from core.check.claims.signals import WEIGHTS_FILE, blend
 from core.models.local import Models
 from core.settings import Settings
 

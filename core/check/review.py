@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from core.check.claims import ClaimChecker, Finding
-from core.check.evidence import LEANS_BACK, Context
-from core.check.split import Piece, is_short, split
+from core.check.claims.checker import ClaimChecker, Finding
+from core.check.claims.evidence import LEANS_BACK, Context
+from core.check.claims.split import Piece, is_short, split
+from core.check.screening import broken_rule
 from core.documents import Passage
 from core.draft import OFF_TOPIC, Brief, Draft, Evidence, Line
 from core.text.layout import units
 from core.text.terms import substance
 from core.write.extractive.quote import EXCEPTION
-from core.write.rules import broken_rule
 
 NOTHING_RELEVANT = "No passage is about this question."
 
