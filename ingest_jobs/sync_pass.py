@@ -19,6 +19,7 @@ from core.store.runs import Run, SyncReport
 from core.store.vectors import VectorStore
 from core.text import keywords
 from ingest_jobs import chunker
+from ingest_jobs.credentials import masking
 from ingest_jobs.readers import ocr
 from ingest_jobs.readers import registry as readers
 from ingest_jobs.readers.partial import PartialReading
@@ -64,7 +65,8 @@ class SyncPass:
         self._embedder = embedder
         self._options = options
         self._progress = progress
-        self._recipe = f"{readers.VERSION} {chunker.VERSION} {keywords.VERSION} {embedder.name}"
+        versions = readers.VERSION, masking.VERSION, chunker.VERSION, keywords.VERSION
+        self._recipe = " ".join([*map(str, versions), embedder.name])
         self._added: list[str] = []
         self._changed: list[str] = []
         self._removed: list[str] = []
@@ -98,6 +100,8 @@ class SyncPass:
     def _update_documents(self, open_source: Callable[[], Source]) -> None:
         options = self._options
         self._run.claim(options.place, serving=options.background, confirmed=options.allow_empty)
+        for batch in _commits(masking.mask_stored(self._documents)):
+            self._documents.write(batch)
         known = self._documents.known()
         listed: dict[str, Entry] = {}
         with closing(open_source()) as source:
@@ -189,7 +193,8 @@ class SyncPass:
         warning = reading.warning if isinstance(reading, PartialReading) else None
         recipe = self._recipe_for(troubled=bool(warning))
         read = replace(read, recipe=recipe, stated_date=reading.date, warning=warning)
-        return Update(read, chunker.chunk(reading, title, self._embedder.fits))
+        chunks = chunker.chunk(masking.mask_reading(reading), title, self._embedder.fits)
+        return masking.masked_update(read, chunks)
 
     def _store(self, updates: Iterator[Update], known: dict[str, Document]) -> None:
         for batch in _commits(updates):

@@ -31,6 +31,7 @@ def register(app: typer.Typer) -> None:
 
 
 def _read(file: Path, speaker_notes: bool) -> Reading:
+    from ingest_jobs.credentials.masking import mask_reading
     from ingest_jobs.readers import limits, registry
 
     try:
@@ -41,7 +42,7 @@ def _read(file: Path, speaker_notes: bool) -> Reading:
     reading = registry.read(data, file.suffix.lower(), speaker_notes=speaker_notes)
     if not reading.parts:
         raise UnreadableError("It holds no text, or is marked as a draft.")
-    return reading
+    return mask_reading(reading)
 
 
 def _render(reading: Reading) -> str:

@@ -157,6 +157,8 @@ def _show_status(source: "SourceStatus") -> None:
         streak = f" {source.failures:,} times in a row" if source.failures > 1 else ""
         _say(out, f"  Failed{streak}: {source.error}", "red")
     _show_unread(out, source.unread)
+    for path in source.masked:
+        _say(out, f"  Masked a credential in {path}. Revoke it, and take it out.", "yellow")
 
 
 def _show_unread(console: "Console", unread: Sequence["Unread"]) -> None:

@@ -75,7 +75,9 @@ class Trail:
                 ).rowcount
                 for table in (requests, votes)
             }
-        return {"outcomes": self._delete_outcomes(theirs), **counts}
+        counts = {"outcomes": self._delete_outcomes(theirs), **counts}
+        self._database.scrub()
+        return counts
 
     def expire(self, days: int | None) -> None:
         """Deletes outcomes and finished requests older than `days`. None keeps everything."""

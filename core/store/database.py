@@ -100,6 +100,19 @@ class Database:
 
         return postgresql.insert(table)
 
+    def scrub(self) -> None:
+        """Rewrite a SQLite file and empty its log, so that neither holds deleted rows' bytes."""
+        if not self.is_sqlite:
+            return
+        with self.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        if is_busy:
+            raise OutageError(
+                f"The records are deleted, but another program is reading {self._url.database}, "
+                "so their bytes remain in it. Close that program and run this again."
+            )
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -183,7 +196,7 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
             connection.execute("PRAGMA journal_mode = WAL")
         connection.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-            "PRAGMA secure_delete = FAST;"
+            "PRAGMA secure_delete = ON;"
             "PRAGMA journal_size_limit = 16000000"
         )
 

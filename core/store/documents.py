@@ -14,7 +14,7 @@ from core.store.batches import batches
 from core.store.changes import changing, log_change
 from core.store.columns import storable
 from core.store.database import Database
-from core.store.passages import LAST_POSITION, chunk_id
+from core.store.passages import LAST_POSITION, chunk_id, chunk_of
 from core.store.runs import Run
 from core.store.tables import chunks, documents
 from core.store.terms import recount
@@ -39,6 +39,7 @@ class Document:
     stated_date: dt.date | None = None
     problem: str | None = None  # Why the last attempt failed.
     warning: str | None = None  # What the stored chunks lack, such as scanned pages.
+    masked: bool | None = None  # Whether it held a credential; None if it was never scanned.
     id: int | None = None
 
 
@@ -66,6 +67,11 @@ class DocumentStore:
         query = sa.select(*columns).where(documents.c.source == self._run.source)
         with self._database.connect() as connection:
             return {row.path: Document(*row) for row in connection.execute(query)}
+
+    def chunks(self, document: Document) -> list[Chunk]:
+        query = chunks.select().where(chunks.c.document_id == document.id).order_by(chunks.c.id)
+        with self._database.connect() as connection:
+            return [chunk_of(row) for row in connection.execute(query)]
 
     def write(self, updates: Sequence[Update]) -> set[str]:
         """Store them all at once. Return the paths whose chunks now differ."""

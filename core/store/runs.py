@@ -52,6 +52,7 @@ class SourceStatus:
     documents: int
     passages: int
     unread: tuple[Unread, ...]
+    masked: tuple[str, ...]  # The documents that held a credential.
     error: str | None  # Of the last run.
     failures: int
 
@@ -154,6 +155,10 @@ def source_status(
     with database.connect() as connection:
         count, unread = _holdings(connection, source)
         passages = count_holders(connection, (), [source])[EVERY_CHUNK]
+        holders = sa.select(documents.c.path).where(
+            documents.c.source == source, documents.c.masked
+        )
+        masked = tuple(sorted(connection.scalars(holders)))
     unfinished = bool(state and state.run)
     return SourceStatus(
         source=source,
@@ -164,6 +169,7 @@ def source_status(
         documents=count,
         passages=passages,
         unread=unread,
+        masked=masked,
         error=_INTERRUPTED if unfinished and free else state.error if state else None,
         failures=state.failures if state else 0,
     )

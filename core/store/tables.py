@@ -47,6 +47,7 @@ documents = sa.Table(
     sa.Column("stated_date", sa.Date),
     sa.Column("problem", SafeText),
     sa.Column("warning", SafeText),
+    sa.Column("masked", sa.Boolean),
 )
 
 chunks = sa.Table(

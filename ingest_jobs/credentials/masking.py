@@ -1,0 +1,73 @@
+"""Replaces the credentials in a reading, in its chunks, and in chunks that are already stored."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from core.documents import Chunk, Reading
+from core.store.documents import Document, DocumentStore, Update
+from ingest_jobs.credentials.detector import find_credentials
+
+VERSION = 1  # Raise it when the rules change, so that sync reads every file again.
+MASK = "[masked credential]"
+
+
+def mask_reading(reading: Reading) -> Reading:
+    """Mask the Markdown, where a long credential is still whole and links have their addresses."""
+    texts = _mask([part.markdown for part in reading.parts])
+    parts = (replace(part, markdown=text) for part, text in zip(reading.parts, texts, strict=True))
+    return replace(reading, parts=tuple(parts))
+
+
+def masked_update(document: Document, chunks: Sequence[Chunk]) -> Update:
+    """Mask the plain text, where a table's cell stands beside its header."""
+    chunks = _mask_chunks(chunks)
+    masked = any(MASK in chunk.searchable for chunk in chunks)
+    return Update(replace(document, masked=masked), chunks)
+
+
+def mask_stored(store: DocumentStore) -> Iterator[Update]:
+    """Updates for the documents that were stored unscanned. They may never be read again."""
+    for document in store.known().values():
+        if document.fingerprint and document.masked is None:
+            stored = store.chunks(document)
+            update = masked_update(document, stored)
+            yield Update(update.document) if update.chunks == stored else update
+
+
+def _mask_chunks(chunks: Sequence[Chunk]) -> list[Chunk]:
+    texts = _mask([chunk.text for chunk in chunks])
+    labels = list(dict.fromkeys(x for c in chunks for x in (c.title, *c.headings, c.lead)))
+    masked = dict(zip(labels, _mask(labels), strict=True))
+    return [
+        replace(
+            chunk,
+            text=text,
+            title=masked[chunk.title],
+            headings=tuple(masked[heading] for heading in chunk.headings),
+            lead=masked[chunk.lead],
+        )
+        for chunk, text in zip(chunks, texts, strict=True)
+    ]
+
+
+def _mask(texts: list[str]) -> list[str]:
+    """The texts are scanned as one, since a private key may run over several."""
+    spans = find_credentials(b"\n".join(map(_encode, texts)))
+    if not spans:
+        return texts
+    masked, offset = [], 0
+    for text in map(_encode, texts):
+        pieces, kept_from = [], 0
+        at = bisect_right(spans, offset, key=lambda span: span[1])
+        while at < len(spans) and spans[at][0] < offset + len(text):
+            start, end = spans[at]
+            pieces.append(text[kept_from : max(start - offset, 0)])
+            kept_from, at = end - offset, at + 1
+        masked.append(MASK.encode().join([*pieces, text[kept_from:]]).decode(errors="replace"))
+        offset += len(text) + 1
+    return masked
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="replace")
