@@ -1,5 +1,6 @@
 """An outcome as text and as the JSON that `ask` and `explain` print."""
 
+import math
 import re
 from dataclasses import asdict
 from typing import Any
@@ -40,6 +41,25 @@ def marks(statement: Statement) -> str:
     numbers = "".join(f"[{number}]" for number in statement.citations)
     gap = "\n" if statement.text.rstrip().endswith("```") else " "
     return gap + numbers if numbers else ""
+
+
+def score(value: float) -> str:
+    """Rounds down, so that a refused 0.499 never reads as a passing 0.50."""
+    return f"{math.floor(max(value, 0) * 100 + 1e-6) / 100:.2f}"
+
+
+def checks(why: Explanation) -> list[tuple[str, float, str]]:
+    """Returns each gate's name, score and meaning. A quote makes no claims to check."""
+    judged = f", judged by {why.judge}" if why.judge else ""
+    meanings = {
+        "relevance": f"whether the text answers this question{judged}",
+        "claim support": "whether the text backs every claim",
+        "semantic support": "whether the answer is close to the text in meaning",
+    }
+    gates = why.support.gates
+    if why.writer == "extractive" and why.support.weakest != "claim support":
+        del gates["claim support"]
+    return [(name, value, meanings[name]) for name, value in gates.items()]
 
 
 def as_json(outcome: Outcome | SmallTalk, *, with_drafts: bool = False) -> dict[str, Any]:

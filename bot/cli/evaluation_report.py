@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from bot.cli.render import pairs, score, section, table, text
+from bot.cli.render import pairs, section, table, text
 from bot.evaluation.scoring import Verdict
 from bot.evaluation.summary import WRONG_COSTS, Miss, Summary, Tally
+from bot.report import score
 
 _COUNTS = ("Right", "Wrong", "Missed", "Refused")
 _FEW_QUESTIONS = 50

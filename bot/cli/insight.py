@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bot.root import Citewell
     from bot.slack.trail import Trail
     from core.documents import Passage
-    from core.insight.gaps import Gap
+    from core.insight.gaps import QuestionGroup
 
 _DAYS = typer.Option(min=1, max=36500, help="Only the last so many days.")
 
@@ -33,10 +33,10 @@ def gaps(
     limit: Annotated[int, typer.Option(min=1, help="How many groups to list.")] = 20,
     json: Json = False,
 ) -> None:
-    """List what people ask that the documents lack.
+    """List the questions that got no good answer.
 
-    Groups refused and down-voted questions by meaning, most asked first. Those that were asked
-    in private are included.
+    Groups refused and down-voted questions by meaning, most asked first, with the likeliest
+    cause of each. Those that were asked in private are included.
     """
     from core.insight.freshness import Freshness
     from core.insight.gaps import group, unmet
@@ -51,13 +51,14 @@ def gaps(
             asdict(gap)
             | {"last_asked": gap.last_asked.isoformat(timespec="seconds")}
             | {"nearest": near and {"source": near.source, "document": near.document}}
+            | {"cause": gap.cause(near)}
             for gap, near in listed
         ]
         print_json({"gaps": rows, "more": len(found) - len(listed)})
     elif listed:
         more = f"\nAnd {len(found) - limit:,} more, which a higher --limit lists."
         sections = (_section(number, *pair) for number, pair in enumerate(listed, 1))
-        show(f"Gaps of the last {days} days", *sections, *[more] * (len(found) > limit))
+        show(f"Gaps of the last {days} days", *sections, *([more] if len(found) > limit else []))
     else:
         show(f"No question of the last {days} days is left refused or voted down.")
 
@@ -107,13 +108,15 @@ def _trail(app: "Citewell") -> "Trail":
     return trail
 
 
-def _section(number: int, gap: "Gap", nearest: "Passage | None") -> "Group":
+def _section(number: int, gap: "QuestionGroup", nearest: "Passage | None") -> "Group":
     from bot.cli.render import pairs, section
+    from core.insight.gaps import ADVICE
 
     first, *others = (" ".join(question.split()) for question in gap.questions[:4])
     rows = [
         ("Asked", f"{gap.counts}; last on {gap.last_asked.astimezone():%Y-%m-%d}"),
-        ("Nearest", f"{nearest.document} ({nearest.source})" if nearest else "no document is near"),
+        ("Cause", ADVICE[gap.cause(nearest)]),
+        *([("Nearest", f"{nearest.document} ({nearest.source})")] if nearest else []),
         *(("Also as", other) for other in others),
         *(("Reason", reason) for reason in gap.reasons[-3:]),
     ]

@@ -1,6 +1,5 @@
 """A reply and its explanation, laid out for the terminal."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 
@@ -11,19 +10,25 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.printable import printable
-from bot.report import CODE, headed_statements, marks
-from core.types import REFUSAL, Answer, Explanation, Outcome, Page, SmallTalk, Statement
+from bot.report import CODE, checks, headed_statements, marks, score
+from core.types import (
+    REFUSAL,
+    Answer,
+    ClosePage,
+    Explanation,
+    Outcome,
+    Page,
+    RankedPage,
+    Refusal,
+    SmallTalk,
+    Statement,
+)
 
 _LIST_MARKER = re.compile(r"\s*(\d+[.)]|[-*•]) ")
 
 
 def text(content: str, style: str = "") -> Text:
     return Text(printable(content), style=style, overflow="fold")
-
-
-def score(value: float) -> str:
-    """Rounds down, so that a refused 0.499 never reads as a passing 0.50."""
-    return f"{math.floor(value * 100 + 1e-9) / 100:.2f}"
 
 
 def table(*headers: str, numeric: Iterable[str] = ()) -> Table:
@@ -77,8 +82,11 @@ def trace(outcome: Outcome) -> Group:
     verdict = "Why this answer" if isinstance(outcome, Answer) else "Why no answer"
     parts = [
         section(verdict, Group(*(text(line) for line in (why.reason, *why.notes)))),
-        section("Support", _support(why)),
     ]
+    if isinstance(outcome, Refusal) and (close := [p for p in outcome.closest if p.excerpt]):
+        excerpts = pairs(("-", _excerpt(page)) for page in close)
+        parts.append(section("Closest text (not an answer)", excerpts))
+    parts.append(section("Support", _support(why)))
     if why.claims:
         parts.append(section("Claims", pairs(_claims(why))))
     if isinstance(outcome, Answer) and why.writer != "extractive":
@@ -127,18 +135,13 @@ def _place(page: Page) -> Text:
 
 
 def _support(why: Explanation) -> Table:
-    support, quoted = why.support, why.writer == "extractive"
-    meanings = {
-        "relevance": "the evidence answers this question",
-        "claim support": "a quote backs itself" if quoted else "the evidence backs every claim",
-        "semantic support": "the answer is close in meaning to its evidence",
-    }
+    support = why.support
     rows = table("Measure", "Score", "Meaning", numeric=["Score"])
-    for gate, value in support.gates.items():
+    for gate, value, meaning in checks(why):
         lowest = gate == support.weakest
-        meaning = meanings[gate] + (" (the lowest gate, so it decides)" if lowest else "")
-        rows.add_row(gate, score(value), meaning, style="bold" if lowest else "")
-    rows.add_row("threshold", f"{why.threshold:.2f}", "what each of those three must reach")
+        remark = " (the lowest, so it decides)" if lowest else ""
+        rows.add_row(gate, score(value), text(meaning + remark), style="bold" if lowest else "")
+    rows.add_row("threshold", f"{why.threshold:.2f}", "what each of those must reach")
     for name, value, whose in (
         ("grounding", support.grounding, "answer"),
         ("coverage", support.coverage, "question"),
@@ -167,8 +170,12 @@ def _attempts(why: Explanation, answered: bool) -> Iterator[tuple[str, Text]]:
 
 def _passages(why: Explanation) -> Iterator[tuple[str, Text]]:
     for passage in why.passages:
-        excerpt = " ".join(passage.excerpt.split())
-        yield score(passage.score), _place(passage).append(text(f"\n{excerpt}", "dim italic"))
+        yield score(passage.score), _excerpt(passage)
+
+
+def _excerpt(page: ClosePage | RankedPage) -> Text:
+    excerpt = " ".join(page.excerpt.split())
+    return _place(page).append(text(f"\n{excerpt}", "dim italic"))
 
 
 def _details(outcome: Outcome) -> Iterator[tuple[str, str]]:

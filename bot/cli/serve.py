@@ -40,11 +40,12 @@ def manifest(
     ] = None,
 ) -> None:
     """Print the Slack app's manifest and a link that creates it."""
+    from bot.config import load_settings
     from bot.slack.manifest import creation_link, manifest
 
     if url and not url.startswith("https://"):
         raise InputError("Slack sends requests only to an https:// address. Give one to --url.")
-    app = manifest(url)
+    app = manifest(url, load_settings().commands)
     print(json.dumps(app, indent=2), flush=True)
     connection = (
         "Copy the Signing Secret, under Basic Information, to SLACK_SIGNING_SECRET."

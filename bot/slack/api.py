@@ -18,8 +18,12 @@ from core.settings.slack import SlackSettings
 Payload = dict[str, Any]
 
 FAILURES = (SlackClientError, OSError, HTTPException)
-_TRANSIENT = {"ratelimited", "internal_error", "fatal_error", "service_unavailable"}
-_TRANSIENT |= {"request_timeout", "rate_limited", "message_limit_exceeded"}
+_TRANSIENT = {
+    *("ratelimited", "rate_limited", "message_limit_exceeded"),
+    *("internal_error", "fatal_error", "service_unavailable", "request_timeout"),
+    *("team_added_to_org", "org_login_required", "external_channel_migrating"),
+    "fetch_members_failed",
+}
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 
 BOT_TOKEN_CURE = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page."

@@ -61,7 +61,7 @@ def _post(app: Citewell, channel: str) -> Result:
 def _post_probe(app: Citewell, api: Api, channel: str) -> str | None:
     """Returns Slack's error if the reply went out only in a plainer form."""
     note = blocks.context(f"A trial by citewell doctor, from a page of its own: {PROBE_QUESTION}")
-    reply = render(probe_answer(app), above=[note])
+    reply = render(probe_answer(app), app.settings.commands, above=[note])
     try:
         api.writer.chat_postMessage(channel=channel, text=reply[0].text, blocks=reply[0].blocks)
     except FAILURES as error:

@@ -28,7 +28,9 @@ def _spelled(found: re.Match[str]) -> str:
 def is_from_person(message: Payload) -> bool:
     is_speech = message.get("subtype") in (None, "file_share", "thread_broadcast")
     return (
-        is_speech and not message.get("bot_id") and message.get("user") not in (None, "USLACKBOT")
+        is_speech
+        and not message.get("bot_id")
+        and message.get("user") not in (None, "USLACKBOT", "USLACK")
     )
 
 

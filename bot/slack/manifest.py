@@ -4,6 +4,8 @@ import json
 from typing import Any
 from urllib.parse import quote
 
+from core.settings.slack import Commands
+
 EVENTS_PATH = "/slack/events"
 EXPLAIN_SHORTCUT = "explain_reply"
 HOME_EVENT = "app_home_opened"
@@ -30,20 +32,21 @@ _MESSAGE_EVENTS = (
     "message.groups",
     "message.mpim",
 )
-_COMMANDS = (
-    ("/ask", "Ask the documents; only you see the answer", "who approves a new budget?"),
-    ("/explain", "Show how your last answer here was reached", "[id]"),
-    ("/citewell", "See what is synced or missing, or get help", "status | sync | gaps | help"),
-)
 
 
-def manifest(public_url: str | None) -> dict[str, Any]:
+def manifest(public_url: str | None, commands: Commands) -> dict[str, Any]:
     """Returns the manifest for Socket Mode, or for HTTP mode at `public_url`."""
     url = public_url and public_url.rstrip("/").removesuffix(EVENTS_PATH) + EVENTS_PATH
     requests = {"request_url": url} if url else {}
-    commands = [
+    described = (
+        (commands.ask, "Ask the documents; only you see the answer", "who approves a new budget?"),
+        (commands.explain, "Show how your last answer here was reached", "[id]"),
+        (commands.main, "Ask, or see what is synced", "ask | explain | status | sync | gaps"),
+    )
+    slash_commands = [
         {"command": name, "description": text, "usage_hint": hint} | ({"url": url} if url else {})
-        for name, text, hint in _COMMANDS
+        for name, text, hint in described
+        if " " not in name  # A subcommand of the main one.
     ]
     shortcut = {
         "name": "Explain this reply",
@@ -63,7 +66,7 @@ def manifest(public_url: str | None) -> dict[str, Any]:
                 "messages_tab_enabled": True,
                 "messages_tab_read_only_enabled": False,
             },
-            "slash_commands": commands,
+            "slash_commands": slash_commands,
             "shortcuts": [shortcut],
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},

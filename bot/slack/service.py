@@ -50,7 +50,12 @@ def running(app: Citewell) -> Iterator[None]:
     schedule = Schedule(syncer, on_sync=metrics.synced)
     alerts = Alerts(app, audience, api.user_id)
     handlers = _handlers(
-        app, api, audience, courier, SyncCommands(audience, syncer, schedule), alerts
+        app,
+        api,
+        audience,
+        courier,
+        SyncCommands(audience, syncer, schedule, settings.commands),
+        alerts,
     )
     handlers = {kind: counted(each, metrics, app.answers) for kind, each in handlers.items()}
     workers = Workers(queue, timed(Responder(queue, courier, handlers).respond, metrics))
@@ -79,7 +84,7 @@ def _handlers(
 ) -> dict[Kind, Handler]:
     requests = RequestLog(app.database)
     answering = Answering(app, audience, History(api, requests, app.answers), requests)
-    explaining = ExplainCommand(audience, requests, app.answers)
+    explaining = ExplainCommand(audience, requests, app.answers, app.settings.commands)
     too_fast = notice(messages.TOO_FAST.format(limit=app.settings.questions_per_minute))
     return {
         Kind.QUESTION: answering.answer,
@@ -91,7 +96,7 @@ def _handlers(
         Kind.STATUS: syncing.status,
         Kind.SYNC: syncing.sync,
         Kind.GAPS: partial(report_gaps, app, audience),
-        Kind.HOME: Home(audience, syncing, Trail(app.database), courier).publish,
+        Kind.HOME: Home(app, audience, syncing, courier).publish,
         Kind.CALL: partial(call_owner, app.settings),
         Kind.REVISIT: FollowUp(app, audience, courier).revisit,
         Kind.ALERT: alerts.tell,
@@ -114,7 +119,7 @@ def _connection(
     unprompted = {channel.id for channel in settings.channels if channel.unprompted}
     attention = Attention(api.user_id, RequestLog(app.database), unprompted)
     listeners.listen_to_messages(bolt, attention, workers.submit, courier)
-    listeners.listen_to_commands(bolt, api.user_id, workers.submit)
+    listeners.listen_to_commands(bolt, settings.commands, workers.submit)
     listeners.listen_to_membership(bolt, directory)
     listeners.listen_to_home(bolt, workers.submit)
     listen_to_votes(bolt, api, Trail(app.database))

@@ -1,12 +1,14 @@
-"""What the documents lack: refused and down-voted questions, grouped by meaning."""
+"""Groups questions by meaning, and finds those that got no good answer."""
 
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
+from core.documents import Passage
 from core.insight.freshness import wording
 from core.insight.records import Record
 from core.models.network import Floats
@@ -15,23 +17,50 @@ from core.types import Refusal
 _SAME_MEANING = 0.7  # The cosine between two wordings of one question.
 
 
+class Cause(StrEnum):
+    """The likeliest reason why a question got no good answer."""
+
+    NO_DOCUMENT = "no_document"
+    NOT_SHARED = "not_shared"
+    NOT_FOUND = "not_found"
+    VOTED_DOWN = "voted_down"
+
+
+ADVICE = {
+    Cause.NO_DOCUMENT: "No document is near. The answer may need writing down.",
+    Cause.NOT_SHARED: "The nearest document was not among those searched for these askers.",
+    Cause.NOT_FOUND: "A document is near. It may lack this, or Citewell may have missed it there.",
+    Cause.VOTED_DOWN: "The answer was voted down. The text may be wrong, or the wrong one quoted.",
+}
+
+
 @dataclass(frozen=True)
-class Gap:
+class QuestionGroup:
+    """The askings of one question."""
+
     questions: tuple[str, ...]  # Its wordings, the most asked first.
     asked: int
     refused: int
     down_voted: int  # Answers that someone found unhelpful.
     reasons: tuple[str, ...]
     last_asked: dt.datetime
+    searched: tuple[str, ...]  # The sources that any of the askings could draw on.
 
     @property
     def counts(self) -> str:
         parts = {"refused": self.refused, "voted down": self.down_voted}
         return ", ".join(f"{count:,} {what}" for what, count in parts.items() if count)
 
+    def cause(self, nearest: Passage | None) -> Cause:
+        if self.down_voted > self.refused:
+            return Cause.VOTED_DOWN
+        if nearest is None:
+            return Cause.NO_DOCUMENT
+        return Cause.NOT_FOUND if nearest.source in self.searched else Cause.NOT_SHARED
+
 
 def unmet(records: Iterable[Record]) -> list[Record]:
-    """The down-voted answers, and the refusals not since answered in the same place.
+    """Returns the down-voted answers, and the refusals not since answered in the same place.
 
     The records must come oldest first.
     """
@@ -41,8 +70,9 @@ def unmet(records: Iterable[Record]) -> list[Record]:
         question, origin = record.outcome.question, record.origin
         key = (origin and origin.place, wording(question.text), question.history)
         if isinstance(record.outcome, Refusal):
-            refused[key] += [record] * record.was_asked
-        elif not all(vote.helpful for vote in record.votes):
+            if record.was_asked:
+                refused[key].append(record)
+        elif _is_down_voted(record):
             disliked.append(record)
         elif origin or record.was_asked:
             refused.pop(key, None)
@@ -51,7 +81,7 @@ def unmet(records: Iterable[Record]) -> list[Record]:
 
 def group(
     asked: Sequence[tuple[str, Record]], embed: Callable[[Sequence[str]], Floats]
-) -> list[Gap]:
+) -> list[QuestionGroup]:
     """Groups records by the wording given with each. The most asked come first.
 
     A wording joins the group whose most asked wording is closest, so groups don't drift.
@@ -69,17 +99,24 @@ def group(
     groups = defaultdict(list)
     for text, record in asked:
         groups[places[text]].append((text, record))
-    return sorted(map(_gap, groups.values()), key=lambda g: (g.asked, g.last_asked), reverse=True)
+    return sorted(
+        map(_counted, groups.values()), key=lambda g: (g.asked, g.last_asked), reverse=True
+    )
 
 
-def _gap(asked: Sequence[tuple[str, Record]]) -> Gap:
+def _counted(asked: Sequence[tuple[str, Record]]) -> QuestionGroup:
     records = [record for _, record in asked]
     refused = sum(isinstance(record.outcome, Refusal) for record in records)
-    return Gap(
+    return QuestionGroup(
         questions=tuple(text for text, _ in Counter(text for text, _ in asked).most_common()),
         asked=len(records),
         refused=refused,
-        down_voted=len(records) - refused,
+        down_voted=sum(map(_is_down_voted, records)),
         reasons=tuple(vote.reason for record in records for vote in record.votes if vote.reason),
         last_asked=max(record.outcome.asked_at for record in records),
+        searched=tuple(sorted({name for r in records for name in r.outcome.question.sources})),
     )
+
+
+def _is_down_voted(record: Record) -> bool:
+    return not isinstance(record.outcome, Refusal) and not all(v.helpful for v in record.votes)

@@ -1,12 +1,21 @@
 """Settings of the Slack bot."""
 
 import re
-from typing import Annotated
+from dataclasses import astuple, dataclass
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 
-def _id_check(pattern: str, cure: str) -> AfterValidator:
+def _must_match(pattern: str, cure: str) -> AfterValidator:
     def check(value: str) -> str:
         if not re.fullmatch(pattern, value := value.strip()):
             raise ValueError(cure)
@@ -17,16 +26,31 @@ def _id_check(pattern: str, cure: str) -> AfterValidator:
 
 _ChannelId = Annotated[
     str,
-    _id_check("[CG][A-Z0-9]+", "use the channel's id, such as C0123ABCD, from its About tab"),
+    _must_match("[CG][A-Z0-9]+", "use the channel's id, such as C0123ABCD, from its About tab"),
 ]
 _UserId = Annotated[
     str,
-    _id_check("[UW][A-Z0-9]+", "use the member id, such as U0123ABCD, from the person's profile"),
+    _must_match("[UW][A-Z0-9]+", "use the member id, such as U0123ABCD, from the person's profile"),
 ]
 _OwnerId = Annotated[
     str,
-    _id_check("[UWS][A-Z0-9]+", "use a member id (U0123ABCD) or a user group's id (S0123ABCD)"),
+    _must_match("[UWS][A-Z0-9]+", "use a member id (U0123ABCD) or a user group's id (S0123ABCD)"),
 ]
+
+
+_COMMAND = "/[a-z0-9_-]{1,31}"
+_COMMAND_CURE = "write a slash and up to 31 small letters, digits or hyphens, such as /handbook"
+_Command = Annotated[str, _must_match(_COMMAND, _COMMAND_CURE)]
+_OptionalCommand = Annotated[str, _must_match(f"{_COMMAND}|off", f"{_COMMAND_CURE}; or write off")]
+
+
+@dataclass(frozen=True)
+class Commands:
+    """What people type in Slack for each command."""
+
+    main: str = "/citewell"
+    ask: str = "/ask"
+    explain: str = "/explain"
 
 
 class ChannelConfig(BaseModel):
@@ -69,6 +93,15 @@ class SlackSettings(BaseModel):
     port: int = Field(
         3000, ge=1, le=65535, validation_alias="PORT", description="The port of HTTP mode."
     )
+    slack_command: _Command = Field(
+        Commands.main, description="The main slash command, as the app's manifest names it."
+    )
+    ask_command: _OptionalCommand = Field(
+        Commands.ask, description="The short form of `/citewell ask`, or `off` for none."
+    )
+    explain_command: _OptionalCommand = Field(
+        Commands.explain, description="The short form of `/citewell explain`, or `off` for none."
+    )
     admins: tuple[_UserId, ...] = Field(
         (), description="Slack member ids that may run admin commands, beside workspace admins."
     )
@@ -103,8 +136,23 @@ class SlackSettings(BaseModel):
         description="Questions, answers and votes are deleted at this age. Unset, they are kept.",
     )
 
+    @property
+    def commands(self) -> Commands:
+        main, ask, explain = self.slack_command, self.ask_command, self.explain_command
+        return Commands(
+            main,
+            f"{main} ask" if ask == "off" else ask,
+            f"{main} explain" if explain == "off" else explain,
+        )
+
     def owner_of(self, channel: str) -> str | None:
         return next((each.owner for each in self.channels if each.id == channel), None)
+
+    @model_validator(mode="after")
+    def _each_command_once(self) -> Self:
+        if len(set(astuple(self.commands))) < len(astuple(self.commands)):
+            raise ValueError("slack_command, ask_command and explain_command must all differ")
+        return self
 
     @field_validator("channels")
     @classmethod

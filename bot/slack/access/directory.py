@@ -16,6 +16,7 @@ from core.errors import OutageError
 _MEMBERSHIP_TTL_S = 60
 _PEOPLE_TTL_S = 240
 _FEW = 8  # More people than this are looked up in users.list: users.info allows 100 a minute.
+_MOST_UNLISTED = 90  # On Enterprise Grid, users.list may leave out other workspaces' members.
 _OUTSIDE = ("is_restricted", "is_ultra_restricted", "is_stranger", "deleted")
 
 _Lookup = TypeVar("_Lookup", bound=Callable[..., Any])
@@ -66,7 +67,10 @@ class Directory:
         self._changes[channel] = time.monotonic_ns()
 
     def are_full_members(self, ids: frozenset[str]) -> bool:
+        """Says no if too many need a lookup each: the first would expire before the last."""
         listed = self._everyone() if len(ids) > _FEW else {}
+        if len(ids - listed.keys()) > _MOST_UNLISTED:
+            return False
         people = (listed.get(id) or self.person(id) for id in ids - {self._api.user_id})
         return all(person.is_full_member for person in people if person.is_active)
 

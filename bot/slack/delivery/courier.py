@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 
 from slack_sdk.errors import SlackApiError
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 
 _TOO_LONG = ("msg_blocks_too_long", "msg_too_long")
 _BAD_BLOCKS = ("invalid_blocks", "invalid_blocks_format", "invalid_arguments", "invalid_payload")
+_EDIT_TEXT_BYTES = 4000  # chat.update counts bytes, where chat.postMessage counts characters.
+_DEAD_URL = ("expired_url", "used_url")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Response:
     ephemeral: bool = True
     channel_kind: str | None = None
     outcome_id: str | None = None
+
+
+class Edit(Enum):
+    DONE = auto()
+    REFUSED = auto()  # The reply stands as it was.
+    GONE = auto()  # Someone has deleted the reply.
 
 
 class _RefusedError(Exception):
@@ -59,22 +68,28 @@ class Courier:
                 self._api.writer.chat_postMessage(channel=request.user_id, text=apology)
         return None
 
-    def edit(self, channel: str, ts: str, reply: Reply) -> bool:
-        """Replaces a posted reply if Slack allows it. False: that reply no longer exists."""
-
-        def update(content: Payload) -> None:
-            with _refusals():
-                shown = content.get("blocks", [])  # Without the key, Slack may keep the old ones.
-                self._api.reader.chat_update(
-                    channel=channel, ts=ts, text=content["text"], blocks=shown
-                )
-
+    def edit(self, channel: str, ts: str, reply: Reply) -> Edit:
+        """Replaces a posted reply, if Slack allows it."""
+        update = partial(self._update, channel, ts)
         try:
-            _send(update, reply)
+            try:
+                _send(update, reply)
+            except _RefusedError as error:
+                if str(error) != "block_mismatch":  # Rich text gives way only to rich text.
+                    raise
+                text = reply[0].text
+                update(_content(Message(text, (blocks.literal(blocks.unescape(text)),))))
         except _RefusedError as error:
             log.warning("Slack refused to change a reply in %s (%s).", channel, error)
-            return str(error) != "message_not_found"
-        return True
+            return Edit.GONE if str(error) == "message_not_found" else Edit.REFUSED
+        return Edit.DONE
+
+    def delete(self, channel: str, ts: str) -> bool:
+        """Returns whether Slack deleted the reply."""
+        with suppress(_RefusedError), _refusals():
+            self._api.reader.chat_delete(channel=channel, ts=ts)
+            return True
+        return False
 
     def publish_home(self, user: str, versions: Sequence[Sequence[Block]]) -> None:
         """Shows the first version that Slack takes."""
@@ -139,6 +154,15 @@ class Courier:
             )
         return str(posted["ts"])
 
+    def _update(self, channel: str, ts: str, content: Payload) -> None:
+        with _refusals():
+            self._api.reader.chat_update(
+                channel=channel,
+                ts=ts,
+                text=blocks.cut_to_bytes(content["text"], _EDIT_TEXT_BYTES),
+                blocks=content.get("blocks", []),  # Without the key, Slack may keep the old ones.
+            )
+
     def _post_ephemeral(self, request: Request, content: Payload) -> None:
         # Slack hides an ephemeral message that is the first in its thread.
         thread_ts = request.thread_ts if request.is_in_thread else None
@@ -151,12 +175,16 @@ class Courier:
         hook = WebhookClient(url, retry_handlers=self._api.writer.retry_handlers)
         result = hook.send_dict(content | {"response_type": "ephemeral", "replace_original": False})
         body = result.body or ""
-        if code := next((code for code in (*_TOO_LONG, *_BAD_BLOCKS) if code in body), None):
+        if code := next(
+            (code for code in (*_TOO_LONG, *_BAD_BLOCKS, *_DEAD_URL) if code in body), None
+        ):
             raise _RefusedError(code)
         if result.status_code == 429:
             raise OutageError("Slack is limiting the rate of replies.")
         if result.status_code != 200:
-            raise _RefusedError(f"status {result.status_code}")
+            # A rejection may name no cause, and then the blocks are the likeliest one.
+            has_blocks = "blocks" in content
+            raise _RefusedError("invalid_blocks" if has_blocks else f"status {result.status_code}")
 
 
 def _key_of(message: Payload) -> str | None:

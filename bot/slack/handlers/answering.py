@@ -60,7 +60,7 @@ class Answering:
             blocks.marked_section(messages.SHARED_BY.format(user=request.user_id)),
             blocks.section(blocks.cut(public.question.text, 500)),
         ]
-        reply = render(public, above, [vote_buttons(public.id)])
+        reply = render(public, self._app.settings.commands, above, [vote_buttons(public.id)])
         return Response(reply, False, scope.channel_kind, public.id)
 
     def _shareable_version(self, answer: Answer, sources: frozenset[str]) -> Answer | None:
@@ -87,7 +87,7 @@ class Answering:
             above = self._history.question_above(request)
             text, speakers = (above.turn.text, speakers | above.speakers) if above else ("", set())
         if not text or text.lower().strip("!?. ") == "help":
-            return messages.HELP
+            return messages.HELP.format(commands=self._app.settings.commands)
         if not scope.sources:
             return messages.NO_SOURCES
         self._await_first_sync(scope.sources)
@@ -117,4 +117,4 @@ class Answering:
             below.append(blocks.context(messages.ONLY_YOU))
         elif not is_answer and self._app.settings.owner_of(request.channel):
             below.append(blocks.button(messages.CALL_OWNER, CALL_ACTION, outcome.id))
-        return render(outcome, above, below)
+        return render(outcome, self._app.settings.commands, above, below)

@@ -9,6 +9,7 @@ from bot.slack.delivery.requests import Request, RequestLog
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Message, cut, notice
 from bot.slack.views.explanation import trace
+from core.settings.slack import Commands
 from core.store.answers import AnswerLog
 from core.store.runs import SourceStatus
 from ingest_jobs.schedule import Schedule
@@ -18,7 +19,10 @@ _UNREAD_SHOWN = 3
 
 
 class ExplainCommand:
-    def __init__(self, audience: Audience, requests: RequestLog, answers: AnswerLog) -> None:
+    def __init__(
+        self, audience: Audience, requests: RequestLog, answers: AnswerLog, commands: Commands
+    ) -> None:
+        self._commands = commands
         self._audience = audience
         self._requests = requests
         self._answers = answers
@@ -28,7 +32,7 @@ class ExplainCommand:
             return self._explain(request, self._requests.replies_with(request.text))
         if last := self._requests.replies_to(request.user_id, request.channel)[-1:]:
             return self._explain(request, last)
-        return Response(notice(messages.NOTHING_TO_EXPLAIN))
+        return Response(notice(messages.NOTHING_TO_EXPLAIN.format(commands=self._commands)))
 
     def by_message(self, request: Request) -> Response:
         replies = self._requests.replies_at(request.channel, request.message_ts)
@@ -44,7 +48,10 @@ class ExplainCommand:
 
 
 class SyncCommands:
-    def __init__(self, audience: Audience, syncer: Syncer, schedule: Schedule) -> None:
+    def __init__(
+        self, audience: Audience, syncer: Syncer, schedule: Schedule, commands: Commands
+    ) -> None:
+        self._commands = commands
         self._audience = audience
         self._syncer = syncer
         self._schedule = schedule
@@ -65,7 +72,7 @@ class SyncCommands:
         if not self._audience.is_admin(request.user_id):
             return Response(notice(messages.ADMINS_ONLY))
         self._schedule.trigger()
-        return Response(notice(messages.SYNC_STARTED))
+        return Response(notice(messages.SYNC_STARTED.format(commands=self._commands)))
 
 
 def _status_lines(status: SourceStatus, is_admin: bool) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.root import Citewell
 from bot.slack.access.audience import Audience, Scope
 from bot.slack.access.directory import DirectoryError
-from bot.slack.delivery.courier import Courier, Response
+from bot.slack.delivery.courier import Courier, Edit, Response
 from bot.slack.delivery.requests import Request, RequestLog
 from bot.slack.delivery.watches import Watches
 from bot.slack.handlers.asking import ask, freshness
@@ -62,16 +62,25 @@ class FollowUp:
         new = self._ask_again(old, scope)
         if new and quotes_the_same(new, old):  # It only moved.
             return None
-        if old.question.sources <= scope.sources:
-            marked = render(old, [_asked(old)], lead=messages.OUTDATED)
-        else:
-            marked = notice(messages.OUTDATED_AND_HIDDEN)
-        if not self._courier.edit(request.channel, request.message_ts or "", marked):
-            return Response()  # Someone has deleted it.
+        edit = self._mark_outdated(request, scope, old)
+        if edit is Edit.GONE:
+            return Response()
+        warning = f" {messages.NOT_MARKED}" if edit is Edit.REFUSED else ""
         if new:
-            return self._give(request, scope, old, new, messages.CORRECTED)
-        withdrawn = notice(messages.WITHDRAWN.format(user=request.user_id))
-        return Response(withdrawn, False, scope.channel_kind)
+            response = self._give(request, scope, old, new, messages.CORRECTED + warning)
+            if response.reply or not warning:
+                return response
+        text = (messages.CHANGED if new else messages.WITHDRAWN).format(user=request.user_id)
+        return Response(notice(text + warning), False, scope.channel_kind)
+
+    def _mark_outdated(self, request: Request, scope: Scope, old: Answer) -> Edit:
+        """A quote that this conversation may no longer see is removed, by deletion if need be."""
+        channel, ts = request.channel, request.message_ts or ""
+        if old.question.sources <= scope.sources:
+            marked = render(old, self._app.settings.commands, [_asked(old)], lead=messages.OUTDATED)
+            return self._courier.edit(channel, ts, marked)
+        edit = self._courier.edit(channel, ts, notice(messages.OUTDATED_AND_HIDDEN))
+        return Edit.DONE if edit is Edit.REFUSED and self._courier.delete(channel, ts) else edit
 
     def _ask_again(
         self, old: Outcome, scope: Scope, threshold: float | None = None
@@ -95,7 +104,9 @@ class FollowUp:
             if is_later and isinstance(given, Answer) and quotes_the_same(given, new):
                 return Response()
         lead = lead.format(user=request.user_id)
-        rendered = render(new, [_asked(new)], [vote_buttons(new.id)], lead)
+        rendered = render(
+            new, self._app.settings.commands, [_asked(new)], [vote_buttons(new.id)], lead
+        )
         return Response(rendered, False, scope.channel_kind, new.id)
 
 

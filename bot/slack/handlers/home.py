@@ -3,16 +3,20 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from statistics import median, quantiles
 
+from bot.root import Citewell
 from bot.slack.access.audience import Audience
 from bot.slack.access.directory import DirectoryError
 from bot.slack.delivery.courier import Courier, Response
 from bot.slack.delivery.requests import Request
 from bot.slack.handlers.commands import SyncCommands
+from bot.slack.handlers.gaps import most_asked
 from bot.slack.trail import Trail
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Block, paragraph, plain, run
+from core.errors import CitewellError
 from core.insight.records import Record
 from core.types import Answer, Outcome
 
@@ -22,32 +26,43 @@ _BAR = 24  # Characters.
 
 class Home:
     def __init__(
-        self, audience: Audience, syncing: SyncCommands, trail: Trail, courier: Courier
+        self, app: Citewell, audience: Audience, syncing: SyncCommands, courier: Courier
     ) -> None:
+        self._app = app
         self._audience = audience
         self._syncing = syncing
-        self._trail = trail
         self._courier = courier
 
     def publish(self, request: Request) -> Response:
         """Publishes even when Slack can't say who this is, so that no old view lingers."""
-        user = request.user_id
-        top = [_header("How to ask"), blocks.marked_section(messages.HELP)]
+        user, commands = request.user_id, self._app.settings.commands
+        top = [
+            _header("How to ask"),
+            blocks.marked_section(messages.HELP.format(commands=commands)),
+        ]
         try:
             sources, is_admin = self._syncing.describe(user), self._audience.is_admin(user)
         except DirectoryError:
             sources, is_admin = messages.AUDIENCE_UNKNOWN, False
         top += [_header("What you can search"), blocks.literal(sources or messages.NO_SOURCES)]
-        rest = _usage(self._trail) if is_admin else [[]]
+        rest = self._for_admin(user) if is_admin else [[]]
         self._courier.publish_home(user, [[*top, *version] for version in rest])
         return Response()
 
+    def _for_admin(self, user: str) -> list[list[Block]]:
+        today = dt.date.today()
+        days = [today - dt.timedelta(days=back) for back in reversed(range(_DAYS))]
+        stored = Trail(self._app.database).records(_DAYS + 1)
+        records = [record for record in stored if _day(record.outcome) >= days[0]]
+        questions = []
+        with suppress(CitewellError):  # The figures need neither a model nor a channel's details.
+            questions = most_asked(self._app, self._audience, user, records)
+        foot = blocks.context(messages.ADMIN_VIEW.format(commands=self._app.settings.commands))
+        return [[*version, *questions, foot] for version in _usage(days, records)]
 
-def _usage(trail: Trail) -> list[list[Block]]:
+
+def _usage(days: Sequence[dt.date], records: Sequence[Record]) -> list[list[Block]]:
     """Returns the figures twice: with Slack's chart, and with a text one in case it is refused."""
-    today = dt.date.today()
-    days = [today - dt.timedelta(days=back) for back in reversed(range(_DAYS))]
-    records = [record for record in trail.records(_DAYS + 1) if _day(record.outcome) >= days[0]]
     asked = [record.outcome for record in records if record.was_asked]
     header = _header(f"The last {_DAYS} days")
     if not asked:
@@ -58,7 +73,6 @@ def _usage(trail: Trail) -> list[list[Block]]:
     routes = [outcome.explanation.type for outcome in asked]
     rungs = [outcome.explanation.strategy for outcome in asked if isinstance(outcome, Answer)]
     below = [*_shares("Routes", routes), *_shares("Rungs that gave the answers", rungs)]
-    below.append(blocks.context(messages.ADMIN_VIEW))
     return [[header, figures, chart, *below] for chart in (_chart(trend), _drawn(trend))]
 
 

@@ -13,11 +13,11 @@ from bot.slack.api import Api, Payload
 from bot.slack.delivery.courier import Courier
 from bot.slack.delivery.requests import Kind, Request, conversation_of
 from bot.slack.inbound.attention import Attention
-from bot.slack.incoming import plain_text
 from bot.slack.manifest import EXPLAIN_SHORTCUT, HOME_EVENT, MEMBERSHIP_EVENTS
 from bot.slack.views import messages
 from bot.slack.views.controls import CALL_ACTION, SHARE_ACTION
 from core.errors import OutageError
+from core.settings.slack import Commands
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ def listen_to_membership(app: App, directory: Directory) -> None:
         directory.forget(event["channel"])
 
 
-def listen_to_commands(app: App, bot: str, submit: Submit) -> None:
+def listen_to_commands(app: App, commands: Commands, submit: Submit) -> None:
     def accept(ack: Ack, request: Request, receipt: str = "") -> None:
         try:
             submit(request)
@@ -79,24 +79,18 @@ def listen_to_commands(app: App, bot: str, submit: Submit) -> None:
             receipt = messages.FAILED
         ack(receipt)
 
-    @app.command("/ask")
-    def on_ask(ack: Ack, command: Payload) -> None:
-        if text := plain_text(command.get("text", ""), bot):
+    @app.command(re.compile("/"))
+    def on_command(ack: Ack, command: Payload) -> None:
+        word, text = _subcommand(command, commands)
+        if word == "ask" and text:
             accept(ack, _request(command, Kind.ASK, text), messages.LOOKING)
+        elif word == "explain":
+            accept(ack, _request(command, Kind.EXPLAIN, text.strip("`*_ ").lower()))
+        elif word in _SUBCOMMANDS and not text:
+            accept(ack, _request(command, _SUBCOMMANDS[word]))
         else:
-            ack(messages.ASK_USAGE)
-
-    @app.command("/explain")
-    def on_explain(ack: Ack, command: Payload) -> None:
-        id = plain_text(command.get("text", ""), bot).strip("`*_ ").lower()
-        accept(ack, _request(command, Kind.EXPLAIN, id))
-
-    @app.command("/citewell")
-    def on_citewell(ack: Ack, command: Payload) -> None:
-        if kind := _SUBCOMMANDS.get(command.get("text", "").strip().lower()):
-            accept(ack, _request(command, kind))
-        else:
-            ack(messages.HELP)
+            usage = messages.ASK_USAGE if word == "ask" else messages.HELP
+            ack(usage.format(commands=commands))
 
     @app.action(SHARE_ACTION)
     def on_share(ack: Ack, body: Payload, action: Payload) -> None:
@@ -121,6 +115,18 @@ def listen_to_home(app: App, submit: Submit) -> None:
             submit(
                 Request(key=key, kind=Kind.HOME, user_id=user, channel=channel, conversation=key)
             )
+
+
+def _subcommand(command: Payload, commands: Commands) -> tuple[str, str]:
+    """Returns what is wanted, such as "ask", and the text after it.
+
+    That text is as it was typed: the manifest doesn't ask Slack to turn it into markup.
+    """
+    text = command.get("text", "").replace("\0", "").strip()
+    if word := {commands.ask: "ask", commands.explain: "explain"}.get(command["command"]):
+        return word, text
+    word, *rest = text.split(maxsplit=1) or [""]
+    return word.lower(), "".join(rest)
 
 
 def _in_thread(body: Payload, kind: Kind) -> Request:

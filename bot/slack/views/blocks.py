@@ -29,6 +29,10 @@ def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def unescape(markup: str) -> str:
+    return markup.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
 def cut(text: str, limit: int) -> str:
     """The text, or as many of its words as fit with an ellipsis."""
     if len(text) <= limit:
@@ -36,6 +40,13 @@ def cut(text: str, limit: int) -> str:
     head = text[: max(limit - 1, 0)]
     end = max(head.rfind(" "), head.rfind("\n"))
     return (head[:end] if end > limit // 2 else head).rstrip() + "…"
+
+
+def cut_to_bytes(text: str, limit: int) -> str:
+    encoded = text.encode()
+    if len(encoded) <= limit:
+        return text
+    return encoded[: limit - len("…".encode())].decode(errors="ignore") + "…"
 
 
 def fallback_text(body: str, footer: str = "") -> str:
@@ -55,6 +66,12 @@ def plain(text: str, limit: int = SECTION_CHARS) -> Block:
 
 def section(text: str) -> Block:
     return {"type": "section", "text": plain(text)}
+
+
+def sections(text: str) -> list[Block]:
+    """Returns as many sections as the whole text needs."""
+    pieces = textwrap.wrap(text, SECTION_CHARS, expand_tabs=False, replace_whitespace=False)
+    return [section(piece) for piece in pieces]
 
 
 def marked_section(markup: str) -> Block:
@@ -117,8 +134,7 @@ def flatten(blocks: Iterable[Block]) -> tuple[Block, ...]:
             flat += [{"type": "divider"}, context(block["title"]["text"]), *block["child_blocks"]]
         elif block["type"] == "rich_text":
             text = "\n".join("".join(map(_spelled, p["elements"])) for p in block["elements"])
-            pieces = textwrap.wrap(text, SECTION_CHARS, expand_tabs=False, replace_whitespace=False)
-            flat += map(section, pieces)
+            flat += sections(text)
         elif block["type"] == "context_actions":
             votes = block["elements"][0]
             pair = [

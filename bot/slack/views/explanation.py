@@ -3,17 +3,23 @@
 Neither shows a rejected draft, one of its claims, or a query made from one.
 """
 
-import math
-
+from bot.report import checks, score
 from bot.slack.views import blocks
 from bot.slack.views.blocks import Block, Message, Reply, context, cut, section
-from core.types import NO_SUPPORT, Answer, Attempt, Explanation, Outcome, RankedPage, Strategy
+from core.settings.slack import Commands
+from core.types import (
+    NO_SUPPORT,
+    Answer,
+    Attempt,
+    Explanation,
+    Outcome,
+    Page,
+    RankedPage,
+    Refusal,
+    Strategy,
+)
 
-_GATES = {
-    "relevance": "Does the text answer this question?",
-    "claim support": "Does it back every claim?",
-    "semantic support": "Is the answer close to it in meaning?",
-}
+_NOT_AN_ANSWER = "The closest text that I found. It is not an answer."
 _RUNGS = {
     Strategy.SELF_RAG: "A quick search",
     Strategy.ADAPTIVE_RAG: "A wider search",
@@ -21,16 +27,18 @@ _RUNGS = {
 }
 
 
-def why_block(outcome: Outcome, scale: float) -> Block:
+def why_block(outcome: Outcome, commands: Commands, scale: float) -> Block:
+    """Opens in plain words. The figures follow in small print, under a line."""
     why, room = outcome.explanation, int(900 * scale)
     is_answer = isinstance(outcome, Answer)
     story = _story(outcome, with_reason=is_answer)  # A refusal has just given its reason.
     tried = "" if is_answer and len(why.attempts) == 1 else _attempts(why)
-    children = [*(section(cut(text, room)) for text in (story, tried) if text), _figures(outcome)]
+    children = [section(cut(text, room)) for text in (story, tried) if text]
+    children += [*_closest_text(outcome, room // 2), {"type": "divider"}, _figures(outcome)]
     if why.passages:
         lines = "\n".join(_passage_line(passage) for passage in why.passages[:5])
         children.append(context(cut(f"Passages read, with how well each matches:\n{lines}", room)))
-    children.append(context(f"{_facts(outcome)}\nFull trace: /explain {outcome.id}"))
+    children.append(context(f"{_facts(outcome)}\nFull trace: {commands.explain} {outcome.id}"))
     return blocks.container(_title(outcome), children)
 
 
@@ -44,7 +52,7 @@ def _trace(outcome: Outcome, scale: float) -> Message:
     story = cut(_story(outcome, with_reason=True), room)
     parts = [section(heading), section(story), _figures(outcome)]
     parts.append(section(cut(_attempts(why, with_queries=True), room)))
-    claims = [f"{_score(c.support)}  {c.text}" for c in why.claims if c.supported]
+    claims = [f"{score(c.support)}  {c.text}" for c in why.claims if c.supported]
     if claims and isinstance(outcome, Answer):
         parts.append(section(cut("\n".join(["Claims, with their support:", *claims]), room)))
     stages = " · ".join(f"{name} {s * 1000:,.0f} ms" for name, s in why.stage_seconds.items())
@@ -65,8 +73,14 @@ def _passages(passages: tuple[RankedPage, ...], room: int) -> list[Block]:
 
 
 def _title(outcome: Outcome) -> str:
-    subject = "Why this answer" if isinstance(outcome, Answer) else "Why no answer"
-    return f"{subject} · support {_score(outcome.explanation.support.value)}"
+    return "Why this answer" if isinstance(outcome, Answer) else "Why no answer"
+
+
+def _closest_text(outcome: Outcome, room: int) -> list[Block]:
+    """Shows the text of a refusal's closest sections, `room` characters of each."""
+    pages = outcome.closest if isinstance(outcome, Refusal) else ()
+    texts = [f"{_place(page)}\n“{cut(page.excerpt, room)}”" for page in pages if page.excerpt]
+    return [section("\n\n".join([_NOT_AN_ANSWER, *texts]))] if texts else []
 
 
 def _story(outcome: Outcome, with_reason: bool) -> str:
@@ -78,6 +92,8 @@ def _story(outcome: Outcome, with_reason: bool) -> str:
 
 
 def _attempts(why: Explanation, with_queries: bool = False) -> str:
+    if not why.attempts:
+        return "I searched nothing."
     lines, before = ["What I tried:"], ""
     for number, attempt in enumerate(why.attempts, 1):
         result = "Same result." if attempt.result == before else attempt.result
@@ -98,23 +114,23 @@ def _figures(outcome: Outcome) -> Block:
     why, support = outcome.explanation, outcome.explanation.support
     needed = f"An answer needs {why.threshold:.2f}."
     if support == NO_SUPPORT:
-        return blocks.marked_section(f"*Support 0.00*: I found nothing to check. {needed}")
-    subject = "" if isinstance(outcome, Answer) else " on my best try"
-    lines = [f"*Support {_score(support.value)}* is the lowest of three checks{subject}. {needed}"]
-    for name, value in support.gates.items():
-        is_given = name == "claim support" and why.writer == "extractive"
-        remark = ", the lowest" if name == support.weakest else "; a quote backs itself" * is_given
-        lines.append(f"• {_GATES[name]} *{_score(value)}* ({name}{remark})")
+        return context(f"Support 0.00: I found nothing to check. {needed}")
+    subject = "Support" if isinstance(outcome, Answer) else "Support of my best try"
+    lines = [f"{subject}: {score(support.value)}, the lowest of these checks. {needed}"]
+    lines += [f"• {score(value)} {name}: {meaning}" for name, value, meaning in checks(why)]
     lines.append(
         f"For information, the text holds {support.grounding:.0%} of the answer's words "
         f"(grounding) and {support.coverage:.0%} of the question's (coverage)."
     )
-    return blocks.marked_section("\n".join(lines))
+    return context("\n".join(lines))
 
 
 def _passage_line(passage: RankedPage) -> str:
-    place = " › ".join(filter(None, [passage.title, *passage.section.split(" > ")[-1:]]))
-    return f"{_score(passage.score)}  {cut(place, 120)}"
+    return f"{score(passage.score)}  {_place(passage)}"
+
+
+def _place(page: Page) -> str:
+    return cut(" › ".join(filter(None, [page.title, *page.section.split(" > ")[-1:]])), 120)
 
 
 def _facts(outcome: Outcome) -> str:
@@ -129,8 +145,3 @@ def _facts(outcome: Outcome) -> str:
         f"{outcome.seconds:.1f} s",
     )
     return " · ".join(facts)
-
-
-def _score(value: float) -> str:
-    """Rounded down, so that a refusal at 0.497 doesn't show as 0.50."""
-    return f"{math.floor(max(value, 0) * 100 + 1e-6) / 100:.2f}"

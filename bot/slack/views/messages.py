@@ -6,15 +6,17 @@ HELP = (
     "• Mention me with a question, or send me a direct message. "
     "Follow-ups in the thread need no mention.\n"
     "• Mention me alone under someone's question and I answer that one.\n"
-    "• `/ask your question` answers only to you.\n"
-    "• `/explain` shows how I reached your last answer here. "
-    "For any other reply, choose *Explain this reply* in its menu.\n"
-    "• `/citewell status` lists what you can search. For admins, `/citewell sync` reads the "
-    "documents again now, and `/citewell gaps` lists what people ask that they lack."
+    "• `{commands.ask} your question` answers only to you.\n"
+    "• `{commands.explain}` shows how I reached your last answer here. "
+    "For a reply in a thread, choose *Explain this reply* in its menu. "
+    "A reply that only you see has no such menu: use the command at its foot.\n"
+    "• `{commands.main} status` lists what you can search. For admins, `{commands.main} sync` "
+    "reads the documents again now, and `{commands.main} gaps` lists the questions that got no "
+    "good answer."
 )
 WORKING = "is reading the documents…"
 LOOKING = "Reading the documents…"
-ASK_USAGE = "Put the question after the command, as in `/ask who approves a new budget?`"
+ASK_USAGE = "Put the question after the command, as in `{commands.ask} who approves a new budget?`"
 
 FAILED = (
     "Something went wrong on my side, so I couldn't look this up. That says nothing about the "
@@ -35,11 +37,11 @@ TOO_FAST = (
     "You have passed the limit of {limit} questions a minute, so I skipped this one. "
     "Please ask it again in a minute."
 )
-ONLY_YOU = "Only you can see this, because this channel has guests or people from outside."
+ONLY_YOU = "Only you can see this, because this channel may have guests or people from outside."
 
 NOTHING_TO_EXPLAIN = (
     "I haven't answered you in this channel yet. Ask me something first, "
-    "or give the id from the foot of a reply: `/explain ID`."
+    "or give the id from the foot of a reply: `{commands.explain} ID`."
 )
 NOT_EXPLAINABLE = "I have no such answer that you may see."
 
@@ -52,14 +54,15 @@ NOT_SHAREABLE = (
 )
 
 ADMINS_ONLY = "Only a workspace admin, or someone listed in Citewell's `admins`, can do that."
-SYNC_STARTED = "I'm reading the documents again. `/citewell status` shows how it went."
-GAPS = "What the documents lacked in the last {days} days, most asked first"
+SYNC_STARTED = "I'm reading the documents again. `{commands.main} status` shows how it went."
+GAPS = "Questions without a good answer in the last {days} days, most asked first"
 NO_GAPS = "I have no refused or down-voted question of the last {days} days to show you."
 MORE_GAPS = (
     "Not shown: {count:,} more, asked privately, in a terminal or less often. "
     "Whoever runs Citewell can list them all with: citewell gaps"
 )
-ADMIN_VIEW = "Only admins see these figures. /citewell gaps lists what the documents lack."
+MOST_ASKED = "Most asked, in public channels or by you"
+ADMIN_VIEW = "Only admins see these figures. {commands.main} gaps lists the unanswered questions."
 
 HELPFUL = "Helpful"
 UNHELPFUL = "Not helpful"
@@ -75,15 +78,17 @@ OUTDATED = (
     ":warning: *Outdated.* The text quoted here has since been changed or withdrawn, "
     "so don't rely on it. See my later reply in the thread."
 )
-OUTDATED_AND_HIDDEN = (
-    ":warning: *Outdated.* The text that I quoted here has since been changed or withdrawn. "
+OUTDATED_AND_HIDDEN = (  # Without markup, as it may have to go out as literal text.
+    "Outdated: the text that I quoted here has since been changed or withdrawn. "
     "I removed it, as its sources are no longer all shared with this conversation."
 )
-CORRECTED = "<@{user}> The text that I quoted has changed. This is what the documents say now."
+CHANGED = "<@{user}> The text that I quoted has changed."
+CORRECTED = f"{CHANGED} This is what the documents say now."
 WITHDRAWN = (
     "<@{user}> The text that I quoted has been changed or withdrawn, and I no longer find a "
-    "reliable answer. I have marked my earlier reply as outdated."
+    "reliable answer."
 )
+NOT_MARKED = "Slack wouldn't let me mark my earlier reply as outdated, so please don't rely on it."
 
 HIDDEN_SOURCE = "A source that is not shared with this channel"
 FAILING = (

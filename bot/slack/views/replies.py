@@ -9,6 +9,8 @@ from bot.report import headed_statements, marks
 from bot.slack.views import blocks
 from bot.slack.views.blocks import Block, Message, Reply, cut, paragraph, run
 from bot.slack.views.explanation import why_block
+from bot.slack.views.steps import fold_steps
+from core.settings.slack import Commands
 from core.types import REFUSAL, Answer, Outcome, Page, Statement
 
 _SHORTER = 0.3  # Of the room, for a second try when Slack finds the first too long.
@@ -19,16 +21,24 @@ _CODE_OR_URL = re.compile(r"`(?P<code>[^`\n]+)`|https?://[^\s<>`\"|]*[^\s<>`\"|.
 
 
 def render(
-    outcome: Outcome, above: Sequence[Block] = (), below: Sequence[Block] = (), lead: str = ""
+    outcome: Outcome,
+    commands: Commands,
+    above: Sequence[Block] = (),
+    below: Sequence[Block] = (),
+    lead: str = "",
 ) -> Reply:
     """`lead` is one of Citewell's own sentences, which opens the notification too."""
     above = [blocks.marked_section(lead), *above] if lead else above
-    versions = (_message(outcome, above, below, scale) for scale in (1, _SHORTER))
+    versions = (_message(outcome, commands, above, below, scale) for scale in (1, _SHORTER))
     return tuple(replace(each, text=f"{lead}\n{each.text}".lstrip()) for each in versions)
 
 
 def _message(
-    outcome: Outcome, above: Sequence[Block], below: Sequence[Block], scale: float
+    outcome: Outcome,
+    commands: Commands,
+    above: Sequence[Block],
+    below: Sequence[Block],
+    scale: float,
 ) -> Message:
     if isinstance(outcome, Answer):
         title, pages = "Sources", tuple[Page, ...](outcome.citations)
@@ -37,35 +47,48 @@ def _message(
     is_numbered = isinstance(outcome, Answer)
     listed = _page_list(title, pages, is_numbered, room=int(3000 * scale))
     notices = [blocks.context(cut(" ".join(outcome.notices), 600))] if outcome.notices else []
-    rest = [*listed, *notices, why_block(outcome, scale), *below]
+    rest = [*listed, *notices, why_block(outcome, commands, scale), *below]
     if isinstance(outcome, Answer):
         room = max(int(blocks.BLOCKS_CHARS * scale) - blocks.length([*above, *rest]) - 200, 300)
-        body = blocks.rich_text(_answer(outcome, room))
+        body = _answer(outcome, room)
         text = "\n".join(_spoken(statement) for statement in outcome.statements)
     else:
         reason = cut(outcome.explanation.reason, 600)
-        body = blocks.rich_text([paragraph([run(REFUSAL, bold=True), run(f"\n{reason}")])])
+        body = [blocks.rich_text([paragraph([run(REFUSAL, bold=True), run(f"\n{reason}")])])]
         text = f"{REFUSAL}\n{reason}"
     labels = [f"{_lead(n, is_numbered)}{cut(p.title, 100)}" for n, p in enumerate(pages, 1)]
-    footer = "\n".join([f"{title}:", *labels] * bool(pages) + [*outcome.notices])
-    return Message(blocks.fallback_text(text, footer), (*above, body, *rest))
+    footer = "\n".join([f"{title}:", *labels, *outcome.notices] if pages else outcome.notices)
+    return Message(blocks.fallback_text(text, footer), (*above, *body, *rest))
 
 
 def _spoken(statement: Statement) -> str:
     return f"{statement.heading}\n{statement.text}{marks(statement)}".lstrip("\n")
 
 
-def _answer(answer: Answer, room: int) -> Iterator[Block]:
+def _answer(answer: Answer, room: int) -> list[Block]:
     """Each statement gets an even share of the room, so a long list can't crowd out a caveat."""
     is_quoted = answer.explanation.writer == "extractive"
     sizes = [_size(statement) for statement in answer.statements]
     share = _even_share(sizes, room)
-    for (heading, statement), size in zip(headed_statements(answer), sizes, strict=True):
-        yield paragraph([run(cut(heading.replace(" > ", " › "), 150), italic=True)])
-        kept = len(statement.text) * share // size
-        yield from _paragraphs(_shortened(statement, kept), is_quoted)
-    if max(sizes) > share:
-        yield paragraph([run(_CUT, italic=True)])
+    fitted = [
+        _shortened(replace(statement, heading=heading), len(statement.text) * share // size)
+        for (heading, statement), size in zip(headed_statements(answer), sizes, strict=True)
+    ]
+    if fold := fold_steps(fitted):
+        folded = blocks.sections("\n".join(map(_spoken, fold.folded)))
+        parts = [*_shown(fold.before, is_quoted), blocks.container(fold.title, folded)]
+        parts += _shown(fold.after, is_quoted)
+    else:
+        parts = _shown(fitted, is_quoted)
+    return [*parts, blocks.context(_CUT)] if max(sizes) > share else parts
+
+
+def _shown(statements: Sequence[Statement], is_quoted: bool) -> list[Block]:
+    paragraphs = []
+    for statement in statements:
+        heading = cut(statement.heading.replace(" > ", " › "), 150)
+        paragraphs += [paragraph([run(heading, italic=True)]), *_paragraphs(statement, is_quoted)]
+    return [blocks.rich_text(paragraphs)] if statements else []
 
 
 def _size(statement: Statement) -> int:
@@ -74,7 +97,7 @@ def _size(statement: Statement) -> int:
 
 
 def _even_share(sizes: list[int], room: int) -> int:
-    """The most that one may take, when the small ones leave what they don't need to the others."""
+    """Returns the most that one may take, when small ones leave their spare room to the rest."""
     for done, size in enumerate(sorted(sizes)):
         if size > (share := room // (len(sizes) - done)):
             return share

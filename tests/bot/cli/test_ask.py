@@ -51,7 +51,7 @@ def test_explain_shows_what_was_stored(run):
     assert all(attempt.pop("draft") for attempt in stored["explanation"]["attempts"])
     assert stored == asked
     shown = run("explain", asked["id"]).words
-    assert all(part in shown for part in (FISCAL, "SELF_RAG", "a quote backs itself", "coverage"))
+    assert all(part in shown for part in (FISCAL, "SELF_RAG", "relevance", "coverage"))
 
 
 def test_a_bad_line_in_a_batch_loses_nothing_else(run):

@@ -41,8 +41,9 @@ def answer(*statements, page=PAGE, **explanation):
     return types.Answer(statements=tuple(numbered), citations=citations, **_common(explanation))
 
 
-def refusal(**explanation):
-    return types.Refusal(closest=(types.ClosePage(**vars(PAGE)),), **_common(explanation))
+def refusal(excerpt="The cap is 140.", count=1, **explanation):
+    closest = (types.ClosePage(**vars(PAGE), excerpt=excerpt),) * count
+    return types.Refusal(closest=closest, **_common(explanation))
 
 
 def with_quotes(excerpt, count):

@@ -120,6 +120,16 @@ def test_one_guest_among_a_thousand_is_found_within_the_rate_limits():
         assert slack.throttled == 0
 
 
+def test_hundreds_from_another_grid_workspace_cost_no_lookup_each_and_the_reply_is_private():
+    with Slack(paced=True) as slack:
+        others = [slack.add_user(f"W{number}", team_id="T2") for number in range(400)]
+        slack.add_channel("CGRID", [slack.add_user("U1"), *others])
+        asked = {"key": "k", "kind": Kind.QUESTION, "user_id": "U1", "conversation": "c"}
+        scope = audience_of(slack).scope(Request(channel="CGRID", **asked))
+        assert (scope.sources, scope.ephemeral) == ({"docs"}, True)
+        assert slack.calls.count("users.info") == 1
+
+
 def test_a_group_that_does_not_exist_admits_nobody_and_a_wrong_source_is_named():
     with Slack() as slack:
         assert audience_of(slack, groups=["SGONE"]).of_person(slack.add_user("UANA")) == set()

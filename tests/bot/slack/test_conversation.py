@@ -6,11 +6,16 @@ import pytest
 
 from bot.slack.incoming import plain_text
 from bot.slack.views import messages
+from core.settings.slack import Commands
 from core.types import REFUSAL
 from tests.bot.slack.harness import eventually
 from tests.bot.slack.standin import MENTION
 
 LISBON = "What is the Lisbon hotel cap?"
+
+
+def worded(message):
+    return message.format(commands=Commands())
 
 
 @pytest.mark.parametrize(
@@ -103,11 +108,14 @@ def test_unprompted_it_posts_answers_and_nothing_else(slack):
 
 
 def test_help_and_small_talk_get_a_plain_reply(slack):
-    assert slack.ask("UANA", "CGENERAL", "").shown == messages.HELP
+    assert slack.ask("UANA", "CGENERAL", "").shown == worded(messages.HELP)
     assert "blocks" not in slack.ask("UANA", "CGENERAL", "thanks!").payload
     asked = [slack.command("UANA", "CGENERAL", line) for line in ("/citewell help", "/ask")]
     slack.settle()
-    assert [each.response["text"] for each in asked] == [messages.HELP, messages.ASK_USAGE]
+    assert [each.response["text"] for each in asked] == [
+        worded(messages.HELP),
+        worded(messages.ASK_USAGE),
+    ]
 
 
 def test_ask_is_private_until_shared_and_is_shared_once(slack):
@@ -132,18 +140,24 @@ def test_explain_shows_the_callers_last_answer_an_id_or_a_chosen_reply(slack):
         in slack.run("UANA", "CGENERAL", re.search("/explain .*", theirs.shown)[0]).shown
     )
     assert slack.run("UANA", "CGENERAL", "/explain nonsense").shown == messages.NOT_EXPLAINABLE
-    assert slack.run("UADMIN", "CGENERAL", "/explain").shown == messages.NOTHING_TO_EXPLAIN
+    assert slack.run("UADMIN", "CGENERAL", "/explain").shown == worded(messages.NOTHING_TO_EXPLAIN)
     slack.shortcut("UBEN", mine, "explain_reply")
     slack.settle()
     assert (slack.posts[-1].only_for, slack.posts[-1].thread) == ("UBEN", mine.thread)
     assert "Passages read" in slack.posts[-1].shown
 
 
+def test_the_main_command_asks_and_explains_and_keeps_the_text_as_typed(slack):
+    typed = "Is the Lisbon hotel cap <5k or >10k &amp; why?"
+    assert typed in slack.run("UBEN", "CHELP", f"/citewell Ask {typed}").shown
+    assert typed in slack.run("UBEN", "CHELP", "/citewell explain").shown
+
+
 def test_only_an_admin_may_sync(slack, workspace):
     (workspace.root / "open/wifi.md").write_text("# Wifi\n\nThe guest wifi is called Larkspur.\n")
     assert slack.run("UANA", "CGENERAL", "/citewell sync").shown == messages.ADMINS_ONLY
     for admin in ("UADMIN", "ULISTED"):
-        assert slack.run(admin, "CGENERAL", "/citewell sync").shown == messages.SYNC_STARTED
+        assert slack.run(admin, "CGENERAL", "/citewell sync").shown == worded(messages.SYNC_STARTED)
     eventually(lambda: "3 documents" in slack.run("UANA", "CGENERAL", "/citewell status").shown)
     assert "Larkspur" in slack.ask("UANA", "CGENERAL", "What is the guest wifi called?").shown
 

@@ -1,5 +1,6 @@
 """What the bot does after its reply: follow-ups, corrections, the owner and alerts."""
 
+import re
 import shutil
 import time
 from contextlib import ExitStack
@@ -8,6 +9,7 @@ from unittest import mock
 
 import pytest
 
+from bot.slack.manifest import manifest
 from bot.slack.trail import Trail
 from bot.slack.views import messages
 from core.insight.records import Vote
@@ -137,8 +139,10 @@ def test_the_same_words_about_another_thing_do_not_keep_an_answer_alive(team):
     assert [edit.ts for edit in team.slack.edits] == [answer.ts]
 
 
-def test_follow_ups_respect_the_audience_of_that_moment(team):
+@pytest.mark.parametrize("keeps_rich_text", [False, True])
+def test_follow_ups_respect_the_audience_of_that_moment(team, keeps_rich_text):
     slack = team.slack
+    slack.keeps_rich_text = keeps_rich_text
     team.start()
     answer = slack.ask("UANA", "CGENERAL", BIKES)
     slack.ask("UANA", "CGENERAL", WIFI)
@@ -147,6 +151,27 @@ def test_follow_ups_respect_the_audience_of_that_moment(team):
     [notice] = team.sync({"bikes.md": SHED.format(7)} | NETWORK)
     assert (notice.thread, notice.shown) == (answer.thread, messages.WITHDRAWN.format(user="UANA"))
     assert [edit.shown for edit in slack.edits] == [messages.OUTDATED_AND_HIDDEN]
+
+
+def test_when_slack_refuses_the_mark_the_thread_is_told_and_a_hidden_quote_is_deleted(team):
+    slack = team.slack
+    team.start()
+    slack.ask("UANA", "CGENERAL", BIKES)
+    slack.fail("chat.update", "edit_window_closed", "cant_update_message")
+    [correction] = team.sync({"bikes.md": SHED.format(7)})
+    assert messages.NOT_MARKED in correction.shown
+    team.start({"channels": ["CPEOPLE"]})
+    team.sync({"bikes.md": SHED.format(8)})
+    assert "dock 7" not in repr(slack.messages["CGENERAL"])
+
+
+def test_renamed_commands_work_and_are_the_ones_that_the_bot_names(team):
+    team.start(slack_command="/staging", ask_command="/try", explain_command="off")
+    commands = manifest(None, team.app.settings.commands)["features"]["slash_commands"]
+    assert [each["command"] for each in commands] == ["/try", "/staging"]
+    assert "Full trace: /staging explain" in team.slack.run("UANA", "CHELP", f"/try {BIKES}").shown
+    assert BIKES in team.slack.run("UANA", "CHELP", "/staging explain").shown
+    assert not re.search("/ask|/explain|/citewell", team.slack.open_home("UADMIN").shown)
 
 
 def test_nothing_follows_when_turned_off_past_the_window_or_deleted(team, monkeypatch):

@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import io
 import json
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -11,8 +12,10 @@ import sqlalchemy as sa
 from typer.testing import CliRunner
 
 from bot.cli.main import build_app
+from bot.slack.handlers.asking import freshness
 from bot.slack.trail import Trail
 from bot.slack.views import messages
+from core.insight.gaps import Cause, group, unmet
 from core.store.database import metadata
 from core.types import Question
 from tests.bot.slack.conftest import FILES, populate
@@ -69,9 +72,18 @@ def test_gaps_group_by_meaning_with_the_most_asked_first(citewell):
     assert (first["refused"], len(first["questions"]), first["nearest"]) == (3, 2, None)
     [disliked] = [gap for gap in rest if gap["down_voted"]]
     assert disliked["nearest"] == {"source": "open", "document": "travel.md"}
+    assert (first["cause"], disliked["cause"]) == ("no_document", "voted_down")
     assert disliked["reasons"] == ["It rose in June <!here>"]
     assert len(rest) == 4
     assert "1. How much parental leave do we get?" in citewell("gaps")
+
+
+def test_a_refusal_with_a_document_near_is_not_blamed_on_the_documents(used):
+    records = [r for r in unmet(Trail(used.app.database).records()) if not r.votes]
+    gap = group([("any", records[0])], used.app.models.embedder.embed)[0]
+    near = partial(freshness(used.app).nearest, sources=used.app.source_names)
+    assert gap.cause(near(LISBON)) is Cause.NOT_FOUND
+    assert gap.cause(near("What is the salary of a senior engineer?")) is Cause.NOT_SHARED
 
 
 def test_gaps_in_slack_are_for_admins_and_leave_out_others_private_questions(used):
@@ -99,6 +111,10 @@ def test_the_home_shows_a_viewers_sources_and_admins_the_figures(used, monkeypat
     assert messages.NO_SOURCES in slack.open_home("UGUEST").shown
     assert "• people" not in admin.shown
     assert all(words in admin.shown for words in ("2 of 8", "1 up, 1 down", "SELF_RAG", "$0.00"))
+    assert "1. How much parental leave do we get? (3 asked, 3 refused)" in admin.shown
+    assert "bike shed? (1 asked)" in admin.shown
+    assert not any(word in admin.shown for word in ("ankle", "redundancies"))
+    assert "parental" not in member.shown
     series = admin.find("data_visualization")[0]["chart"]["series"]
     assert [sum(point["value"] for point in each["data"]) for each in series] == [2, 6]
     monkeypatch.setattr(slack, "refused_types", {"data_visualization"})

@@ -1,15 +1,21 @@
+import re
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.slack.views import blocks
+from bot.slack.views import blocks, replies
 from bot.slack.views.explanation import trace
-from bot.slack.views.replies import render
+from core.settings.slack import Commands
 from core.types import REFUSAL, Attempt, Claim, Statement, Strategy, Support
 from tests.bot.slack import limits
 from tests.bot.slack.outcomes import PAGE, answer, refusal, with_quotes
 from tests.bot.slack.webapi import Post
+
+
+def render(outcome):
+    return replies.render(outcome, Commands())
 
 
 def post(reply, version=0):
@@ -28,7 +34,7 @@ def test_a_reply_is_the_answer_then_its_sources_then_a_collapsed_explanation():
         "The cap is 140 euros. [1]",
         "Sources",
         "[1] Travel › Hotels › Caps · 2 Mar 2026",
-        "▸ Why this answer · support 0.86",
+        "▸ Why this answer",
     ]
     assert styled(reply, "bold")[0] == "140 euros"
     assert reply.find("link")[0]["url"] == "https://x.org/a%20b%7Cc"
@@ -39,8 +45,47 @@ def test_a_refusal_says_what_was_tried_and_never_rounds_up_to_the_threshold():
     shown = post(render(refusal(support=Support(0.9, 1, 0.498, 1, 1)))).shown
     assert shown.startswith(REFUSAL)
     assert "Closest pages (not an answer)\n• Travel" in shown
-    assert "Why no answer · support 0.49" in shown
+    assert "Support of my best try: 0.49" in shown
     assert "What I tried" in shown
+
+
+def test_a_refusal_shows_the_closest_text_only_collapsed_and_as_no_answer():
+    *in_view, why = post(render(refusal("Hotels are booked by Ana."))).payload["blocks"]
+    assert "booked by Ana" not in limits.shown(in_view)
+    assert "not an answer.\n\nTravel › Caps\n“Hotels are booked by Ana.”" in limits.shown(why)
+
+
+def test_the_explanation_opens_in_words_and_scores_claims_only_where_there_are_any():
+    [why] = post(render(answer("A.", judge="some-model"))).find("container")
+    words, figures = limits.shown(why).split("Support: 0.86")
+    assert not re.search(r"\d|SELF_RAG", words)
+    assert all(each in figures for each in ("some-model", "SELF_RAG", "tokens", "no cost"))
+    assert "claim" not in figures
+    assert "1.00 claim support" in post(render(answer("A.", writer="llm"))).shown
+
+
+STEPS = [f"{n}. Turn dial {n}." for n in range(1, 13)]
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [["\n".join(STEPS) + "\n\nNever skip one."], [*STEPS, "Never skip one."]],
+)
+def test_a_long_procedure_folds_its_later_steps_and_not_the_warning_after_them(statements):
+    first, folded, after, *_ = map(
+        limits.shown, post(render(answer(*statements))).payload["blocks"]
+    )
+    assert re.findall(r"dial (\d+)", first) == [str(n) for n in range(1, 6)]
+    assert re.findall(r"dial (\d+)", folded) == [str(n) for n in range(6, 13)]
+    assert folded.startswith("▸ Steps 6 to 12")
+    assert after.startswith("Never skip one.")
+
+
+def test_a_short_procedure_numbered_code_and_a_step_in_bold_are_not_folded():
+    text = "\n".join(STEPS)
+    late = Statement(text, (1,), "", (text.index("dial 11"), text.index("dial 11") + 7))
+    for statement in ("\n".join(STEPS[:8]), f"```\n{text}\n```", late):
+        assert len(post(render(answer(statement))).find("container")) == 1
 
 
 def test_code_stays_code():
@@ -82,6 +127,7 @@ def test_nothing_of_a_rejected_draft_is_shown():
 
 
 PIECES = ["<!channel>", "<@U1>", "&", "*", "`", "```\n", "\n", " ", "é", "https://x.org/a", "word "]
+PIECES += ["".join(f"\n{n}. Step" for n in range(1, 11))]
 texts = st.builds(
     lambda pieces, times: "x" + "".join(pieces) * times,
     st.lists(st.sampled_from(PIECES), max_size=12),
@@ -99,7 +145,7 @@ def test_any_outcome_fits_slack_and_notifies_nobody(parts, other, bold_at, is_an
     ]
     attempts = (Attempt(Strategy.SELF_RAG, (other,) * 3, 0.1, other),) * 3
     why = {"reason": other, "passages": with_quotes(other, 15), "attempts": attempts}
-    outcome = answer(*statements, page=page, **why) if is_answer else refusal(**why)
+    outcome = answer(*statements, page=page, **why) if is_answer else refusal(other, 3, **why)
     outcome = replace(outcome, standalone=other, notices=(other,))
     for reply in (render(outcome), trace(outcome)):
         for version in range(len(reply)):

@@ -1,14 +1,20 @@
 """One reply to each question, whatever Slack does, over both transports."""
 
+import re
 import threading
 from dataclasses import replace
 
 import pytest
 
+from bot.slack.api import sign_in
+from bot.slack.delivery.courier import Courier, Edit
 from bot.slack.delivery.queue import RequestQueue
 from bot.slack.delivery.requests import Kind, Request, RequestLog
 from bot.slack.views import messages
+from bot.slack.views.replies import render
 from core.errors import OutageError
+from core.settings import Settings
+from core.settings.slack import Commands
 from core.types import REFUSAL, Statement
 from tests.bot.slack import limits
 from tests.bot.slack.outcomes import answer, with_quotes
@@ -25,7 +31,7 @@ def test_a_mention_gets_a_cited_answer_in_its_thread(slack, workspace):
     assert reply.thread == ts
     assert "140 euros a night. [1]" in reply.shown
     assert reply.find("link")[0]["url"].startswith("https://wiki.example.org/travel")
-    assert reply.find("container")[0]["title"]["text"].startswith("Why this answer · support")
+    assert reply.find("container")[0]["title"]["text"] == "Why this answer"
     assert reply.payload["unfurl_links"] is reply.payload["unfurl_media"] is False
     assert (ts, messages.WORKING) in slack.statuses
     [stored] = RequestLog(workspace.app.database).replies_at("CGENERAL", reply.ts)
@@ -60,6 +66,7 @@ def test_bots_edits_and_its_own_posts_get_no_reply(slack):
     text = f"{MENTION} {LISBON}"
     slack.say("UOTHERBOT", "CGENERAL", text, first.thread, bot_id="B2")
     slack.say("UOTHERBOT", "DUANA", text, subtype="bot_message")
+    slack.say("USLACK", "DUANA", text)
     slack.say(BOT, "CGENERAL", text, first.thread, bot_id=BOT_ID)
     slack.say("UANA", "CGENERAL", text, edited={"user": "UANA", "ts": slack.new_ts()})
     changed = {"type": "message", "subtype": "message_changed", "channel": "DUANA"}
@@ -75,7 +82,10 @@ def test_a_long_checklist_arrives_whole_with_its_source(slack, script):
     for refused in (set(), {"container", "rich_text"}):
         slack.refused_types = refused
         shown = slack.ask("UANA", "CGENERAL", LISBON).shown
-        assert checklist.split() == shown.split()[: len(checklist.split())]
+        assert (
+            re.findall(r"\d+\.\s+Check that item \d+ is tagged.", " ".join(shown.split()))
+            == checklist.splitlines()
+        )
         assert "[1] Travel" in shown
         assert "Why this answer" in shown
 
@@ -187,6 +197,25 @@ def test_a_reply_that_cannot_be_posted_is_reported_in_a_direct_message(slack):
     assert [(post.channel, "<#CGENERAL>" in post.shown) for post in slack.posts] == [
         ("DUANA", True)
     ]
+
+
+def test_a_reply_outlasts_a_workspace_that_is_migrating(slack):
+    slack.fail("chat.postMessage", "team_added_to_org")
+    assert "140" in slack.ask("UANA", "CGENERAL", LISBON).shown
+
+
+def test_a_response_url_that_names_no_cause_is_sent_plainer_blocks(slack, monkeypatch):
+    monkeypatch.setattr(slack, "hides_causes", True)
+    slack.refused_types = {"container"}
+    assert "140" in slack.run("UADMIN", "CELSEWHERE", f"/ask {LISBON}").shown
+
+
+def test_an_edit_fits_slacks_limit_in_bytes(slack):
+    posted = slack.ask("UANA", "CGENERAL", LISBON)
+    courier = Courier(sign_in(Settings(**slack.environment)))
+    reply = render(answer("Лимит на отель. " * 400), Commands())
+    assert courier.edit("CGENERAL", posted.ts, reply) is Edit.DONE
+    assert slack.edits[-1].payload["blocks"] == list(reply[0].blocks)
 
 
 def test_an_overlong_question_is_told_the_limit(slack):

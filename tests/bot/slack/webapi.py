@@ -72,6 +72,8 @@ class WebApi:
         self.scopes = SCOPES
         self.total_chars = 10_000
         self.refused_types = set()  # Kinds of block that get `invalid_blocks`.
+        self.keeps_rich_text = False  # Whether an edit must keep some, or get `block_mismatch`.
+        self.hides_causes = False  # Whether a response_url rejects a message without a code.
         self.after_post = lambda post: None  # Runs before the bot hears back; may raise OSError.
         self.users, self.channels, self.groups = {}, {}, {}
         self.messages = defaultdict(list)
@@ -184,15 +186,31 @@ class WebApi:
     def _chat_postMessage(self, args):
         id = f"D{args['channel']}" if args["channel"] in self.users else args["channel"]
         post = self._record(Post(self._channel(id)["id"], args, ts=self.new_ts()))
-        kept = {key: args[key] for key in ("text", "thread_ts", "metadata") if args.get(key)}
+        kept = {
+            key: args[key] for key in ("text", "blocks", "thread_ts", "metadata") if args.get(key)
+        }
         self.messages[id].append({"user": BOT, "bot_id": BOT_ID, "ts": post.ts} | kept)
         return post
 
     def _chat_update(self, args):
-        if not any(m["ts"] == args["ts"] for m in self.messages[args["channel"]]):
-            raise ApiError("message_not_found")
-        self._record(Post(args["channel"], args, ts=args["ts"]), self.edits)
+        message, edit = self._message(args), Post(args["channel"], args, ts=args["ts"])
+        if len(args["text"].encode()) > 4000:
+            raise ApiError("msg_too_long")
+        had_rich_text = Post("", message).find("rich_text")
+        if self.keeps_rich_text and had_rich_text and not edit.find("rich_text"):
+            raise ApiError("block_mismatch")
+        self._record(edit, self.edits)
         return {}
+
+    def _chat_delete(self, args):
+        self.messages[args["channel"]].remove(self._message(args))
+        return {}
+
+    def _message(self, args):
+        for message in self.messages[args["channel"]]:
+            if message["ts"] == args["ts"]:
+                return message
+        raise ApiError("message_not_found")
 
     def _views_publish(self, args):
         user = args["user_id"]
@@ -274,7 +292,8 @@ class _Handler(BaseHTTPRequestHandler):
             reply = {"ok": True} | api.call(method, token, args)
         except ApiError as error:
             reply = {"ok": False, "error": str(error)}
-            status = 400 if method.startswith("respond/") else 200
+            if method.startswith("respond/"):
+                status, reply = (500, {}) if api.hides_causes else (400, reply)
         except RateLimitedError as error:
             reply = {"ok": False, "error": "ratelimited"}
             status, headers = 429, {"Retry-After": str(error)}
