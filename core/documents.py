@@ -1,6 +1,7 @@
 """What Citewell holds of a document, from a reader's output to a retrieved passage."""
 
 import datetime as dt
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -22,6 +23,27 @@ class Reading:
     date: dt.date | None = None
     is_draft: bool = False  # The file says so, and has no parts for that reason.
     left_out: tuple[str, ...] = ()  # What was left out on purpose, such as "12 filtered rows".
+    status: str | None = None  # Such as "Superseded", if it says that it is not in force.
+    has_slugs: bool = False  # Whether its headings get anchors made of their words.
+
+
+@dataclass(frozen=True)
+class Link:
+    """The slice of a text that is a link's label, and where the link leads."""
+
+    start: int
+    end: int
+    address: str
+
+
+def clip(links: Iterable[Link], start: int, end: int, to: int = 0) -> tuple[Link, ...]:
+    """The links of `text[start:end]`, once that slice is moved to the offset `to`."""
+    shift = to - start
+    return tuple(
+        Link(max(link.start, start) + shift, min(link.end, end) + shift, link.address)
+        for link in links
+        if link.start < end and start < link.end
+    )
 
 
 @dataclass(frozen=True)
@@ -34,6 +56,8 @@ class Chunk:
     lead: str = ""  # Earlier text of the section that this piece needs, such as a list's lead-in.
     location: str | None = None
     page: int | None = None
+    links: tuple[Link, ...] = ()  # In `text`. An address may be relative to the document's.
+    anchor: str | None = None  # What follows "#" in the address of its section.
 
     @property
     def section(self) -> str:

@@ -1,15 +1,18 @@
 """Cut a document into chunks: at headings, then blocks, lines, sentences and words."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from core.documents import Chunk, Reading
+from core.documents import Chunk, Reading, clip
 from core.text.layout import FENCE, MARKER, is_row, units
+from ingest_jobs.inline import Block
 from ingest_jobs.markdown import Heading, blocks
 
-VERSION = 1  # Raise it when the same file would give other chunks.
+VERSION = 2  # Raise it when the same file would give other chunks.
 MAX_CHARACTERS = 1000
 _MAX_LEAD = 300
 _MAX_HEADING = 150
@@ -22,31 +25,50 @@ def chunk(reading: Reading, fallback_title: str, fits: Callable[[str], bool]) ->
     title = reading.title or fallback_title
     opening = found[0][1] if found else None
     if isinstance(opening, Heading) and opening.level == 1 and not reading.title:
-        title = opening.text
+        title = opening.label.text
     title = title[:_MAX_HEADING]
 
-    placed: list[tuple[Chunk, str]] = []
+    placed: list[tuple[Chunk, Block]] = []
     path: list[Heading] = []
+    slugs: Counter[str] = Counter()
     for at, (part, block) in enumerate(found):
-        text = block.text if isinstance(block, Heading) else block
         if isinstance(block, Heading):
-            path = [heading for heading in path if heading.level < block.level]
-            after = found[at + 1][1] if at + 1 < len(found) else block
-            has_body = not isinstance(after, Heading) or after.level > block.level
-            if has_body:
-                path.append(block)
-                if len(text) <= _MAX_HEADING:
-                    continue
-        headings = tuple(h.text[:_MAX_HEADING] for h in path if h.text[:_MAX_HEADING] != title)
-        placed.append((Chunk(title, headings, "", "", part.location, part.page), text))
+            heading, block = _anchored(block, slugs) if reading.has_slugs else block, block.label
+            path = [above for above in path if above.level < heading.level]
+            after = found[at + 1][1] if at + 1 < len(found) else heading
+            has_body = not isinstance(after, Heading) or after.level > heading.level
+            if has_body and block.text:
+                path.append(heading)
+            if not block.text or (has_body and not _says_more(block)):
+                continue
+        shown = [heading for heading in path if heading.label.text[:_MAX_HEADING] != title]
+        names = (reading.status, *(heading.label.text[:_MAX_HEADING] for heading in shown))
+        anchor = next(filter(None, (heading.anchor for heading in reversed(shown))), None)
+        headings = tuple(filter(None, names))
+        placed.append((Chunk(title, headings, "", "", part.location, part.page, (), anchor), block))
     return [
         piece
         for place, group in groupby(placed, key=lambda pair: pair[0])
-        for piece in _section(place, [text for _, text in group], fits)
+        for piece in _section(place, [block for _, block in group], fits)
     ]
 
 
-def _section(place: Chunk, texts: list[str], fits: Callable[[str], bool]) -> Iterator[Chunk]:
+def _anchored(heading: Heading, slugs: Counter[str]) -> Heading:
+    """Give it the anchor that GitHub and most sites would. `slugs` counts those already given."""
+    if heading.anchor or heading.is_nested:
+        return heading
+    slug = re.sub(r"[^\w -]", "", heading.label.text.lower()).replace(" ", "-")
+    slugs[slug] += 1
+    return replace(heading, anchor=slug if slugs[slug] == 1 else f"{slug}-{slugs[slug] - 1}")
+
+
+def _says_more(heading: Block) -> bool:
+    """Whether it holds more than a chunk's heading can: many words, or a link to another page."""
+    leads_away = any(not link.address.startswith("#") for link in heading.links)
+    return leads_away or len(heading.text) > _MAX_HEADING
+
+
+def _section(place: Chunk, section: list[Block], fits: Callable[[str], bool]) -> Iterator[Chunk]:
     """Pack whole blocks. One too big for a chunk is cut, and each piece keeps its lead-in."""
 
     def holds(candidate: Chunk) -> bool:
@@ -54,16 +76,20 @@ def _section(place: Chunk, texts: list[str], fits: Callable[[str], bool]) -> Ite
         return size <= MAX_CHARACTERS and fits(candidate.searchable)
 
     current, previous = place, ""
-    for text in texts:
-        joined = replace(current, text=f"{current.text}\n\n{text}".lstrip("\n"))
+    for block in section:
+        before = f"{current.text}\n\n" if current.text else ""
+        links = current.links + clip(block.links, 0, len(block.text), to=len(before))
+        joined = replace(current, text=before + block.text, links=links)
         if holds(joined):
             current = joined
         else:
             if current.text:
                 yield current
-            *full, current = _cut(replace(place, text=text, lead=_lead_in(previous, text)), holds)
+            lead = _lead_in(previous, block.text)
+            whole = replace(place, text=block.text, links=block.links, lead=lead)
+            *full, current = _cut(whole, holds)
             yield from full
-        previous = text
+        previous = block.text
     yield current
 
 
@@ -79,12 +105,12 @@ def _cut(whole: Chunk, holds: Callable[[Chunk], bool]) -> list[Chunk]:
     if len(whole.text) <= _SMALLEST or holds(whole):
         return [whole]
     size = min(MAX_CHARACTERS - len(whole.lead), len(whole.text) * 2 // 3)
-    pieces = _refenced(_pack(whole.text, max(size, _SMALLEST // 2)))
-    return [part for text in pieces for part in _cut(replace(whole, text=text), holds)]
+    pieces = _slices(whole, _pack(whole.text, max(size, _SMALLEST // 2)))
+    return [part for piece in pieces for part in _cut(piece, holds)]
 
 
-def _pack(text: str, size: int) -> Iterator[str]:
-    """Slices of at most `size`, each ending at the strongest break in reach."""
+def _pack(text: str, size: int) -> Iterator[tuple[int, int]]:
+    """Spans of at most `size`, each ending at the strongest break in reach."""
     start = 0
     while len(text) - start > size:
         window = text[start : start + size + 1]
@@ -92,17 +118,20 @@ def _pack(text: str, size: int) -> Iterator[str]:
         sentences = [unit.end for unit in units(window)[:-1]]
         breaks = (items, [window.rfind("\n")], sentences, [window.rfind(" ")])
         end = next((at[-1] for at in breaks if at and at[-1] > size // 8), size)
-        yield text[start : start + end]
+        yield start, start + end
         start += end + (window[end] in " \n")
-    yield text[start:]
+    yield start, len(text)
 
 
-def _refenced(pieces: Iterable[str]) -> Iterator[str]:
+def _slices(whole: Chunk, spans: Iterable[tuple[int, int]]) -> Iterator[Chunk]:
     """Close a code block that a cut fell in, and open it again in the next piece."""
     inside = False
-    for piece in pieces:
-        piece = f"{FENCE}\n{piece}" if inside else piece
-        inside = sum(line.strip() == FENCE for line in piece.split("\n")) % 2 == 1
-        piece = f"{piece}\n{FENCE}" if inside else piece
-        if piece.replace(FENCE, "").strip():
-            yield piece
+    for start, end in spans:
+        opening = f"{FENCE}\n" if inside else ""
+        text = opening + whole.text[start:end]
+        inside = sum(line.strip() == FENCE for line in text.split("\n")) % 2 == 1
+        if text.replace(FENCE, "").strip():
+            first = bisect_right(whole.links, start, key=lambda link: link.end)
+            last = bisect_left(whole.links, end, key=lambda link: link.start)
+            links = clip(whole.links[first:last], start, end, to=len(opening))
+            yield replace(whole, text=f"{text}\n{FENCE}" if inside else text, links=links)

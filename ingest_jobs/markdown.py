@@ -1,114 +1,140 @@
 """Turn Markdown into headings and blocks of plain text, in the layout of `core.text.layout`."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-from selectolax.lexbor import LexborHTMLParser
+from markdown_it.token import Token
+from markdown_it.utils import EnvType
 
-from core.text.layout import CELL_BREAK, FENCE
-from ingest_jobs.readers.html import to_markdown
+from core.text.layout import FENCE
+from ingest_jobs import inline, table_rows
+from ingest_jobs.inline import Block
+from ingest_jobs.readers import commonmark, markup
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-
-# Only HTML's own elements are markup: <account-id> and List<String> are what the author wrote.
-_BREAKING = "blockquote|br|d[dlt]|details|div|fig(?:ure|caption)|h[1-6r]|li|[ou]l|p|pre|summary|tr"
-_INLINE = "a|b|center|code|em|font|i|iframe|img|kbd|mark|small|span|strong|su[bp]|u|video"
-_TABULAR = "table|tbody|thead|t[dh]"
-_TAG = re.compile(rf"</?(?:({_BREAKING})|({_TABULAR})|{_INLINE})(?:\s[^<>]*)?/?>", re.IGNORECASE)
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|svg)\b.*?(?:</\1>|\Z)", re.DOTALL)
-_TEMPLATE = re.compile(
-    r"\{%[^{}]*%\}|\{(?:: [.#\w]|:\.[a-z]|#[a-z])[^{}\n]*\}|\[!INCLUDE[^\]]*\]|^:::.*:::$|^:::+\s*$"
-)
-_ALERT = re.compile(r"^(?:\[!([A-Za-z]+)\]|:::+ ?([a-z]+))\s*")
+_PARSER = commonmark.parser(html=False).disable("inline")  # Lines are parsed as they are needed.
+_ANCHOR = re.compile(r"(?<!\\)\{#([^\s{}]+)\}$")
+_BOLD = re.compile(r"(\*\*|__).+\1:?")
+_LEVELS = 7  # Each quote or list item has a title and six levels of heading of its own.
 
 
 @dataclass(frozen=True)
 class Heading:
+    """One with no text ends the headings of its level, as the end of a tab does."""
+
     level: int
-    text: str
+    label: Block
+    anchor: str | None = None  # The one that the page gives it.
+
+    @property
+    def is_nested(self) -> bool:
+        return self.level >= _LEVELS
 
 
-def blocks(markdown: str) -> Iterator[Heading | str]:
-    for node in SyntaxTreeNode(_PARSER.parse(markdown)).children:
-        if node.type == "heading":
-            if text := " ".join(_inline(node).split()):
-                yield Heading(int(node.tag[1]), text)
+@dataclass
+class _Container:
+    """A quote or a list item. A heading in it holds only until it ends."""
+
+    marker: str | None  # A list item's, until that is written. None for a quote.
+    is_empty: bool = True
+    has_heading: bool = False
+
+
+def blocks(markdown: str) -> Iterator[Heading | Block]:
+    return _Walk(inline.CONTROLS.sub("", markdown)).blocks()
+
+
+class _Walk:
+    def __init__(self, markdown: str) -> None:
+        self._references: EnvType = {}
+        self._tokens = iter(_PARSER.parse(markdown, self._references))
+        self._containers: list[_Container] = []
+        self._numbers: list[int | None] = []  # Of each open list's next item. None for bullets.
+        self._lines: list[str] = []  # Of the open list, which is one block.
+        self._above = ""  # The last paragraph, which may be a table's caption.
+
+    def blocks(self) -> Iterator[Heading | Block]:
+        for token in self._tokens:
+            match token.type:
+                case "heading_open":
+                    yield from self._heading(int(token.tag[1]), next(self._tokens).content)
+                case "inline":
+                    yield from self._write(inline.without_unfilled(self._text(token.content)))
+                case "fence" | "code_block":
+                    code = token.content.strip("\n").replace(FENCE, "'''")
+                    yield from self._write(f"{FENCE}\n{code}\n{FENCE}" if code.strip() else "")
+                case "table_open":
+                    yield from self._write("\n".join(self._rows()))
+                case "bullet_list_open":
+                    self._numbers.append(None)
+                case "ordered_list_open":
+                    self._numbers.append(int(token.attrs.get("start", 1)))
+                case "bullet_list_close" | "ordered_list_close":
+                    self._numbers.pop()
+                    yield from () if self._numbers else self._end_list()
+                case "list_item_open" | "blockquote_open":
+                    self._open(token)
+                case "list_item_close" | "blockquote_close":
+                    level = len(self._containers) * _LEVELS
+                    if self._containers.pop().has_heading:
+                        yield from self._end_list()
+                        yield Heading(level, Block(""))
+
+    def _text(self, markdown: str) -> str:
+        return inline.marked_text(markdown, _PARSER, self._references)
+
+    def _open(self, token: Token) -> None:
+        marker = None
+        if token.type == "list_item_open":
+            number = self._numbers[-1]
+            marker = "- " if number is None else f"{number}. "
+            self._numbers[-1] = None if number is None else number + 1
+        self._containers.append(_Container(marker))
+
+    def _heading(self, level: int, markdown: str) -> Iterator[Heading | Block]:
+        anchor = _ANCHOR.search(markdown)
+        text = self._text(markdown[: anchor.start()] if anchor else markdown)
+        label = inline.block(markup.squeeze(text.replace(markup.UNFILLED, "…")))
+        if not label.text:
+            return
+        if self._containers:
+            container = self._containers[-1]
+            level = len(self._containers) * _LEVELS + (0 if container.is_empty else level)
+            container.is_empty, container.has_heading = False, True
+        self._above = ""
+        yield from self._end_list()
+        yield Heading(level, label, anchor and anchor[1])
+
+    def _write(self, text: str) -> Iterator[Block]:
+        self._above = text
+        if not text:
+            return
+        items = [each for each in self._containers if each.marker is not None]
+        markers = [item.marker for item in items if item.marker]
+        for container in self._containers:
+            container.marker, container.is_empty = container.marker and "", False
+        if items:
+            opening = "  " * (len(items) - len(markers)) + "".join(markers)
+            text = f"\n{text}" if markers and text.startswith(FENCE) else text
+            self._lines.append(opening + text.replace("\n", "\n" + "  " * len(items)))
         else:
-            yield from filter(None, _block(node))
+            yield inline.block(text)
 
+    def _end_list(self) -> Iterator[Block]:
+        if self._lines:
+            yield inline.block("\n".join(self._lines))
+            self._lines, self._above = [], ""
 
-def _block(node: SyntaxTreeNode) -> list[str]:
-    match node.type:
-        case "paragraph" | "heading":
-            return [_tidy(_inline(node))]
-        case "fence" | "code_block":
-            code = node.content.strip("\n").replace(FENCE, "'''")
-            return [f"{FENCE}\n{code}\n{FENCE}" if code.strip() else ""]
-        case "html_block" if "<table" in node.content and "</table>" in node.content:
-            page = LexborHTMLParser(node.content).body
-            found = blocks(to_markdown(page)) if page else ()
-            return [block.text if isinstance(block, Heading) else block for block in found]
-        case "html_block":
-            text = _untagged(" ".join(node.content.split()))
-            return [_tidy(html.unescape(_TEMPLATE.sub("", text)))]
-        case "bullet_list" | "ordered_list":
-            return ["\n".join(_items(node))]
-        case "table":
-            return ["\n".join(_rows(node))]
-    return [text for child in node.children for text in _block(child)]
-
-
-def _items(node: SyntaxTreeNode) -> Iterator[str]:
-    for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
-        marker = f"{number}. " if node.type == "ordered_list" else "- "
-        if text := "\n".join(filter(None, _block(item))):
-            lead = "\n" if text.startswith(FENCE) else ""
-            yield marker + (lead + text).replace("\n", "\n  ")
-
-
-def _rows(table: SyntaxTreeNode) -> Iterator[str]:
-    header, *rows = (
-        [" ".join(_tidy(_inline(cell)).split()) for cell in row.children]
-        for group in table.children
-        for row in group.children
-    )
-    if not rows:
-        yield CELL_BREAK.join(filter(None, header))
-    for row in rows:
-        cells = zip(header, row, strict=True)
-        if any(row):
-            yield CELL_BREAK.join(
-                f"{name}: {cell}" if name else cell for name, cell in cells if cell
-            )
-
-
-def _inline(node: SyntaxTreeNode) -> str:
-    match node.type:
-        case "text":
-            return _TEMPLATE.sub("", node.content)
-        case "code_inline":
-            return f"`{node.content}`"
-        case "softbreak":
-            return " "
-        case "hardbreak":
-            return "\n"
-        case "html_inline":
-            return _untagged(node.content)
-        case "image" | "s":  # Struck-out text is withdrawn, and would be quoted as if it held.
-            return ""
-    text = "".join(map(_inline, node.children))
-    return text if "`" in text else _TEMPLATE.sub("", text)  # A tag may span several nodes.
-
-
-def _untagged(text: str) -> str:
-    return _TAG.sub(lambda tag: "\n" if tag[1] else " " if tag[2] else "", _HIDDEN.sub("", text))
-
-
-def _tidy(text: str) -> str:
-    lines = (" ".join(line.split()) for line in text.split("\n"))
-    text = "\n".join(filter(None, lines))
-    return _ALERT.sub(lambda alert: f"{(alert[1] or alert[2]).title()}: ", text).strip()
+    def _rows(self) -> Iterator[str]:
+        rows: list[list[str]] = []
+        bold = set()
+        for token in takewhile(lambda token: token.type != "table_close", self._tokens):
+            if token.type == "tr_open":
+                rows.append([])
+            elif token.type == "inline":
+                text = self._text(token.content)
+                if not rows[-1] and _BOLD.fullmatch(token.content):
+                    bold.add(text)
+                rows[-1].append(text)
+        return table_rows.lines(rows, bold, self._above)

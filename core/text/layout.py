@@ -2,7 +2,8 @@
 
 Blank lines part blocks. A paragraph is one line. A list has an item on each line, led by "- " or
 its number and indented by its depth. A table has a row on each line, each cell led by its header:
-"City: Oslo | Hotel cap: 210". Code stands between ``` fences, or between `backticks` in a line.
+"City: Oslo | Hotel cap: 210". A row's period and group come first, as cells with no header. Code
+stands between ``` fences, or between `backticks` in a line. A "^" marks what is raised: "25^2".
 """
 
 import re
@@ -15,7 +16,7 @@ FENCE = "```"
 MARKER = re.compile(r" *(?:[-*+•]|\d{1,3}[.)]) +")
 
 _CODE_OR_LINE = re.compile(r"(?P<code>^ *```[^`\n]*\n(?s:.*?)^ *``` *$)|^.*\S.*$", re.MULTILINE)
-_SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]*(?=\s+[\"'“‘(`\[]*[^\W_a-z])|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]*(?:\^\d+)?(?=\s+[\"'“‘(`\[]*[^\W_a-z])|[。！？]")
 _ABBREVIATION = re.compile(
     r"(?:\b[A-Z]|\b[a-z]\.[a-z]|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Fig|vs?|cf|ca?|approx))\.$"
 )

@@ -20,6 +20,7 @@ _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[>=|:<]|\#+(?:\s|$)|[
 _LINK_TARGET = re.compile(r"[\s()<>\\|`]")
 HARD_BREAK = "  \n"
 TICKED, UNTICKED = "☒", "☐"
+UNFILLED = "⟦unfilled⟧"  # Stands where a site would fill in a variable.
 MONOSPACE = re.compile(r"courier|consol|menlo|monaco|mono(?!type)|cmtt", re.IGNORECASE)  # Fonts.
 
 
@@ -82,6 +83,21 @@ def code(text: str) -> str:
     ticks = "`" * (longest_ticks(text) + 1)
     pad = " " if "`" in text else ""
     return f"{ticks}{pad}{text}{pad}{ticks}" if text else ""
+
+
+def quoted(markdown: str) -> str:
+    return "\n".join(f"> {line}" if line else ">" for line in markdown.splitlines())
+
+
+def panel(title: str, markdown: str) -> str:
+    """A tab or a fold. A heading inside a quote holds only as far as the quote goes."""
+    return quoted(join([f"###### {squeeze(title)}", markdown])) if title.strip() else markdown
+
+
+def is_address(address: str) -> bool:
+    """Whether it is for the web or for mail, or is relative to the document's own address."""
+    scheme = re.match(r"\s*([^/?#:]*):", address)
+    return scheme[1].lower() in ("http", "https", "mailto") if scheme else bool(address)
 
 
 def link(label: str, address: str) -> str:

@@ -27,7 +27,7 @@ _FORMATS = {
     suffix: kind
     for suffixes, kind in {
         ".md .markdown": _Format("Markdown", "markdown", MAX_TEXT_BYTES, isolated=False),
-        ".mdx": _Format("MDX", "mdx", MAX_TEXT_BYTES, isolated=False),
+        ".mdx": _Format("MDX", "markdown.mdx", MAX_TEXT_BYTES, isolated=False),
         ".txt": _Format("text", "text", MAX_TEXT_BYTES, isolated=False),
         ".rst": _Format("reStructuredText", "rst", MAX_TEXT_BYTES),
         ".html .htm": _Format("HTML", "html", MAX_TEXT_BYTES),

@@ -29,6 +29,10 @@ def cell(text: str) -> str:
     return markup.escape(markup.squeeze(text))
 
 
+def bold(text: str) -> str:
+    return f"**{text}**" if text and not text.startswith("**") else text
+
+
 def is_number(text: str) -> bool:
     """Also true of amounts, percentages, and dates or times in digits."""
     return _NUMBER.fullmatch(text) is not None
@@ -95,7 +99,7 @@ def arrange(rows: list[Row], header_rows: int | None = None) -> Table:
         depth = _header_depth(rows, marked=header_rows is not None and header_rows > count)
     else:
         depth = max(0, header_rows - count)
-    header = _merge(rows[:depth]) if depth else [""] * len(rows[0])
+    header = merge_header(rows[:depth]) if depth else [""] * len(rows[0])
     return Table(titles, header, [_unrepeated(row) for row in rows[depth:]])
 
 
@@ -149,14 +153,14 @@ def _header_depth(rows: list[Row], *, marked: bool) -> int:
         if is_form or (first[0] and holds_values(first, rows[1:])):
             return 0
     depth = 1
-    while depth < min(3, len(rows) - 1) and _continues_header(
+    while depth < min(3, len(rows) - 1) and continues_header(
         rows[depth - 1 : depth + _SAMPLE_ROWS]
     ):
         depth += 1
     return depth
 
 
-def _continues_header(rows: list[Row]) -> bool:
+def continues_header(rows: list[Row]) -> bool:
     """Whether the second row names the columns under groups, or gives their units."""
     above, row, *below = rows
     if any(is_number(text) and not _PERIOD.fullmatch(text) for text in row) or not any(row[1:]):
@@ -170,7 +174,7 @@ def _continues_header(rows: list[Row]) -> bool:
     return names_numbers(row, below) and (fills_gaps or not row[0] or row[0] == above[0])
 
 
-def _merge(rows: list[Row]) -> Row:
+def merge_header(rows: list[Row]) -> Row:
     """One name a column. A group's name reaches over the blank cells to its right."""
     rows = [list(row) for row in rows]
     for groups, names in pairwise(rows):
@@ -181,6 +185,6 @@ def _merge(rows: list[Row]) -> Row:
 
 
 def _unrepeated(row: Row) -> Row:
-    """A label merged across the whole table is said once."""
+    """A label merged across the whole table is said once, in bold, as it may name a group."""
     spans_all = len(row) > 2 and row[0] == row[-1] and all(row) and is_label(row)
-    return [row[0], *[""] * (len(row) - 1)] if spans_all else row
+    return [bold(row[0]), *[""] * (len(row) - 1)] if spans_all else row

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from core.documents import Part, Reading
 from ingest_jobs.chunker import MAX_CHARACTERS, chunk
+from ingest_jobs.readers import registry
 
 
 def chunks(markdown, fits=lambda text: True):
-    return chunk(Reading((Part(markdown),)), "file", fits)
+    return chunk(registry.read(markdown.encode(), ".md"), "file", fits)
 
 
 @pytest.mark.parametrize(

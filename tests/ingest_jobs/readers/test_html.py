@@ -87,7 +87,7 @@ vpn  443
 ==== ====
 """
     assert markdown(source, ".rst").split("\n\n") == [
-        "# VPN",
+        "# VPN {#vpn}",
         "See the guide and `a_b`.",
         "Deprecated: 2.0",
         "Use the new host.",

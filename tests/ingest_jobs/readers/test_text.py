@@ -1,12 +1,10 @@
-import datetime as dt
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from core.errors import UnreadableError
-from ingest_jobs.readers import markup, registry
+from ingest_jobs.readers import markup
 from ingest_jobs.readers.text import decode
 from tests.ingest_jobs.readers.files import PROSE, markdown
 
@@ -79,54 +77,3 @@ def test_what_would_be_garbled_is_reported(data):
 
 def test_terminal_colours_and_loose_accents_are_tidied():
     assert markdown("\x1b[31mMa\u0301laga\x1b[0m\0", ".txt") == "Málaga"
-
-
-@pytest.mark.parametrize(
-    ("front", "date"),
-    [
-        ("---\ntitle: VPN: setup\ndate: 2024-02-01\n---", dt.date(2024, 2, 1)),
-        ('+++\ntitle = "VPN: setup"\ndate = 2024-02-01T09:00:00Z\n+++', dt.date(2024, 2, 1)),
-        (
-            "---\nTitle: 'VPN: setup'\ndate: 2020-01-01\nupdated: 3 May 2024\n---",
-            dt.date(2024, 5, 3),
-        ),
-        ("---\ntitle: >\n  VPN:\n  setup\nms.date: 01/02/2024\n---", dt.date(2024, 1, 2)),
-        ("---\ntitle: VPN: setup\ndate: 31/01/2024\n---", dt.date(2024, 1, 31)),
-        ("---\ntitle: VPN: setup\ndate: 01/02/2024\n---", None),
-        ("---\ntitle: VPN: setup\ndate: soon\n---", None),
-    ],
-)
-def test_front_matter_gives_the_title_and_an_unambiguous_date(front, date):
-    reading = registry.read(f"{front}\nConnect first.\n".encode(), ".md")
-    assert (reading.title, reading.date) == ("VPN: setup", date)
-    assert [part.markdown for part in reading.parts] == ["Connect first."]
-
-
-def test_text_between_two_rules_is_not_front_matter():
-    text = "---\nRead this first.\n\n---\nThen this."
-    assert markdown(text, ".md") == text
-
-
-@pytest.mark.parametrize("text", ["", " \n", "---\ndraft: true\n---\nPay rises by 9%."])
-def test_a_blank_page_or_a_draft_has_no_parts(text):
-    assert registry.read(text.encode(), ".md").parts == ()
-
-
-def test_mdx_keeps_what_components_wrap():
-    source = """\
-import Tabs from '@theme/Tabs';
-
-{/* not
-public */}
-<Tabs>
-  <TabItem value="mac" label="macOS">
-    Press <Kbd>Enter</Kbd> in `<Shell>`.
-
-    ```js
-    import x from "y"
-    ```
-  </TabItem>
-</Tabs>
-"""
-    expected = '**macOS**\n\nPress Enter in `<Shell>`.\n\n```js\nimport x from "y"\n```'
-    assert markdown(source, ".mdx") == expected

@@ -1,18 +1,15 @@
-"""Finds a web page's content: what is left without navigation, scripts and hidden parts."""
+"""Finds a web page's content: what is left without its navigation and the site's furniture."""
 
 import re
-from collections.abc import Iterable
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
+
+from ingest_jobs.readers.html.visibility import remove
 
 _NEVER_CONTENT = (
-    "script, style, noscript, template, svg, canvas, iframe, object, video, audio, select,"
-    "textarea, dialog, nav, del, s, strike, rp, rt, annotation, [role=navigation], [role=search],"
-    "[role=banner], [role=contentinfo], [role=dialog], [role=alertdialog], [role=menu],"
-    ".sr-only, .visually-hidden, .headerlink, .hash-link, .linenos, .mw-editsection"
+    "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=dialog],"
+    "[role=alertdialog], [role=menu], .mw-editsection"
 )
-_MAYBE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i]"
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|toc|header|footer"
     r"|pagination|pager|share|social|skip|catlinks|dropdown|related)(?![a-z])"
@@ -20,33 +17,14 @@ _FURNITURE_NAME = re.compile(
 _CONSENT_NAME = re.compile(r"(?:cookie|consent)s?[-_]?(?:banner|bar|consent|notice|popup)")
 
 
-def content(page: LexborHTMLParser) -> LexborNode | None:
-    if page.body is None:
-        return None
-    _remove(page.body.css(_NEVER_CONTENT))
-    _remove(filter(_is_hidden, page.body.css(_MAYBE_HIDDEN)))
-    root = _main(page.body)
-    _remove(node for node in root.css("button") if not _is_accordion(node))
-    _remove(node for node in root.css("a[href^='#']") if node.text().strip() in ("#", "¶", "§"))
+def content(body: LexborNode) -> LexborNode:
+    remove(node for node in body.css(_NEVER_CONTENT) if node.tag != "body")
+    root = _main(body)
+    remove(node for node in root.css("button") if not _is_accordion(node))
+    remove(node for node in root.css("a[href^='#']") if node.text().strip() in ("#", "¶", "§"))
     candidates = root.css("header, footer, aside, div, ul, ol, table, a, section, form")
-    _remove(node for node in candidates if node.mem_id != root.mem_id and _is_furniture(node))
+    remove(node for node in candidates if node.mem_id != root.mem_id and _is_furniture(node))
     return root
-
-
-def _remove(nodes: Iterable[LexborNode]) -> None:
-    for node in reversed(list(nodes)):  # Children go before their parents.
-        node.decompose(recursive=False)
-
-
-def _is_hidden(node: LexborNode) -> bool:
-    """A closed tab or accordion is one click from view, so it counts as shown."""
-    attributes = node.attributes
-    if (
-        attributes.get("role") in ("tabpanel", "region")
-        or attributes.get("hidden") == "until-found"
-    ):
-        return False
-    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
 
 
 def _is_accordion(button: LexborNode) -> bool:

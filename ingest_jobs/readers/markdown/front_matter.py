@@ -1,0 +1,123 @@
+"""Reads a page's front matter, in YAML, TOML or JSON."""
+
+import datetime as dt
+import html
+import json
+import re
+
+from ingest_jobs.readers import markup
+from ingest_jobs.readers.dates import parse_date
+
+_KEY = r"[\"']?[\w.-]+(?: [\w.-]+){0,4}[\"']?"
+_FENCED = re.compile(
+    r"\s*(---|\+\+\+|;;;)(?:json|toml|yaml)?[ \t]*\n"
+    rf"((?:[ \t]*(?:#.*)?\n)*+([ \t]*)(?:{_KEY}[ \t]*[:=]|\{{|\[[\w.]+\]$)(?s:.*?))"
+    r"^[ \t]?(?:\1-*|\.\.\.)[ \t]*$\n?",
+    re.MULTILINE,
+)
+_FLOW_FIELD = re.compile(rf"({_KEY})\s*:\s*(\"[^\"]*\"|[^,}}\n]*)")
+_LONGEST_VALUE = 1000
+_YES, _NO = ("true", "yes", "on", "y", "1"), ("false", "no", "off", "n", "0")
+# The date of the last change comes before the date of publication.
+_DATE_KEYS = (
+    *("updated", "lastupdated", "lastupdate", "lastmod", "lastmodified", "lastmodifiedat"),
+    *("modified", "msdate", "date"),
+)
+_SHOWN_KEYS = ("owner", "owners", "status", "superseded by", "replaced by")
+_NOT_IN_FORCE = (
+    *("superseded", "superceded", "deprecated", "archived", "obsolete", "outdated", "retired"),
+    *("withdrawn", "rejected", "expired", "replaced", "proposed", "draft"),
+)
+
+
+class FrontMatter:
+    """Fields are parsed one by one, so a slip in one (`title: VPN: setup`) loses no other."""
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        self._fields = {_folded(key): source for key, source in fields.items()}
+        self._parsed: dict[str, str] = {}
+
+    def get(self, key: str) -> str:
+        """A field's value as text, which is empty if the page lacks the field."""
+        key = _folded(key)
+        if key in self._fields and key not in self._parsed:
+            self._parsed[key] = _parse(self._fields[key][:_LONGEST_VALUE])
+        return self._parsed.get(key, "")
+
+    @property
+    def is_draft(self) -> bool:
+        is_unpublished = any(self.get(key).lower() in _NO for key in ("published", "publish"))
+        return is_unpublished or self.get("draft").lower() in _YES
+
+    @property
+    def title(self) -> str | None:
+        """Sites put it into their pages as HTML."""
+        title = re.sub(r"<(\w+)>(.*?)</\1>", r"\2", self.get("title"))
+        return html.unescape(re.sub(r"\{\{.*?\}\}", "…", title)) or None
+
+    @property
+    def date(self) -> dt.date | None:
+        stated = filter(self.get, _DATE_KEYS)
+        dates = (parse_date(self.get(key), month_first=key == "msdate") for key in stated)
+        return next(filter(None, dates), None)
+
+    @property
+    def status(self) -> str | None:
+        """The word with which the page says that it is not in force, such as "Superseded"."""
+        stated = re.findall(r"[a-z]+", (self.get("status") or self.get("state")).lower())[:1]
+        for word in _NOT_IN_FORCE:
+            flag = (self.get(word) or self.get(f"{word} by")).lower()
+            if word in stated or (flag not in ("", *_NO) and word not in ("proposed", "draft")):
+                return word.replace("superceded", "superseded").capitalize()
+        return None
+
+    @property
+    def shown_fields(self) -> list[str]:
+        """The fields that people ask about, each as a line of text."""
+        return [f"{key.capitalize()}: {self.get(key)}" for key in _SHOWN_KEYS if self.get(key)]
+
+
+def split(text: str) -> tuple[FrontMatter, str]:
+    """The front matter, and the rest of the page."""
+    if found := _FENCED.match(text):
+        block, margin = found[2], found[3]
+        if block.lstrip().startswith("{"):
+            fields = _json(block)[0] or dict(reversed(_FLOW_FIELD.findall(block)))
+        else:
+            field = rf"^[ \t]{{0,{len(margin)}}}({_KEY})[ \t]*[:=]"
+            value = rf"(.*(?:\n(?:{margin}[ \t]+\S|{margin}- ).*)*)"
+            fields = dict(reversed(re.findall(field + value, block, re.MULTILINE)))
+        return FrontMatter(fields), text[found.end() :]
+    fields, body = _json(text)
+    return FrontMatter(fields), body
+
+
+def _json(text: str) -> tuple[dict[str, str], str]:
+    """The fields of the JSON object that opens the text, if one does, and the text after it."""
+    if not re.match(r"\s*\{\s*\"", text):
+        return {}, text
+    try:
+        fields, end = json.JSONDecoder().raw_decode(text.lstrip())
+    except ValueError:
+        return {}, text
+    sources = {key: json.dumps(value, ensure_ascii=False) for key, value in fields.items()}
+    return sources, text.lstrip()[end:]
+
+
+def _folded(key: str) -> str:
+    return re.sub(r"[\W_]", "", key.lower())
+
+
+def _parse(source: str) -> str:
+    import yaml
+
+    try:
+        value = yaml.load(source, yaml.BaseLoader)  # Builds only strings, lists and dictionaries.
+    except (yaml.YAMLError, RecursionError):
+        value = source
+    if isinstance(value, dict):  # Docusaurus nests the date under `last_update`.
+        value = value.get("date") or value.get("name") or source
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = ", ".join(value)
+    text = markup.squeeze(value if isinstance(value, str) else source)
+    return "" if text in ("null", "~") else text
