@@ -4,18 +4,21 @@ import math
 import re
 from dataclasses import asdict
 from typing import Any
+from urllib.parse import quote
 
+from bot.links import with_addresses
 from core.types import REFUSAL, Answer, Explanation, Outcome, Refusal, SmallTalk, Statement
 
 CODE = re.compile(r"(?P<fence>```.*?```)|`[^`\n]+`", re.DOTALL)
+_WORDS_OF_LINE = re.compile(r"\S(?:.*\S)?")
 
 
 def answer_text(outcome: Outcome) -> str:
-    """The reply as Markdown: each statement under its heading, with bold and [n] marks."""
+    """The reply as Markdown: each statement under its heading, with bold, links and [n] marks."""
     if isinstance(outcome, Refusal):
         return REFUSAL
     return "\n\n".join(
-        (f"{heading}\n" if heading else "") + _with_bold(statement) + marks(statement)
+        (f"{heading}\n" if heading else "") + _markdown(statement) + marks(statement)
         for heading, statement in headed_statements(outcome)
     )
 
@@ -80,6 +83,7 @@ def as_json(outcome: Outcome | SmallTalk, *, with_drafts: bool = False) -> dict[
         "support": outcome.explanation.support.value,
         "seconds": round(outcome.seconds, 3),
         "citations": [asdict(c) for c in outcome.citations] if isinstance(outcome, Answer) else [],
+        "links": _links(outcome) if isinstance(outcome, Answer) else [],
         "closest": [asdict(p) for p in outcome.closest] if isinstance(outcome, Refusal) else [],
         "explanation": explanation,
         "notices": list(outcome.notices),
@@ -88,6 +92,14 @@ def as_json(outcome: Outcome | SmallTalk, *, with_drafts: bool = False) -> dict[
         "standalone": outcome.standalone,
         "asked_at": outcome.asked_at.isoformat(),
     }
+
+
+def _links(answer: Answer) -> list[dict[str, str]]:
+    return [
+        {"label": statement.text[link.start : link.end], "url": link.address}
+        for statement in answer.statements
+        for link in statement.links
+    ]
 
 
 def _explanation(explanation: Explanation) -> dict[str, Any]:
@@ -110,20 +122,42 @@ def _small_talk(reply: SmallTalk) -> dict[str, Any]:
         "support": None,
         "seconds": 0.0,
         "citations": [],
+        "links": [],
         "closest": [],
         "explanation": {**dict.fromkeys(unmeasured), "tokens": 0, "cost_usd": 0.0},
     }
 
 
-def _with_bold(statement: Statement) -> str:
-    """Bold can't start inside code or cross a line, so it takes in whole spans, line by line."""
+def _markdown(statement: Statement) -> str:
+    """Only a statement's links become Markdown's. Text that looks like one is escaped."""
+    statement = with_addresses(statement, can_link=True)
     text = statement.text
+    inserts: list[tuple[int, int, str]] = []  # Each has an offset, a rank there, and its text.
+    for start, end in _bold_spans(statement):
+        inserts += [(start, 2, "**"), (end, 1, "**")]
+    prose = CODE.sub(lambda code: " " * len(code[0]), text)
+    escaped = {found.start() for found in re.finditer(r"(?<=\])\(", prose)}
+    for link in statement.links:
+        address = quote(link.address, safe="%/:?#@!$&'*+,;=~")
+        inserts += [(link.start, 3, "["), (link.end, 0, f"]({address})")]
+        escaped |= {at for at in range(link.start, link.end) if prose[at] in "[]\\"}
+        escaped |= {link.start - 1} if prose.endswith(("!", "\\"), 0, link.start) else set()
+    inserts += [(at, 4, "\\") for at in escaped]
+    for at, _, insert in sorted(inserts, reverse=True):
+        text = text[:at] + insert + text[at:]
+    return text
+
+
+def _bold_spans(statement: Statement) -> list[tuple[int, int]]:
+    """Bold can't start inside code or a link, or cross a line, so it takes in whole ones."""
     if statement.emphasis is None:
-        return text
+        return []
     start, end = statement.emphasis
-    for code in CODE.finditer(text):
-        if code.start() < end and start < code.end():
-            if code["fence"]:
-                return text
-            start, end = min(start, code.start()), max(end, code.end())
-    return text[:start] + re.sub(r"\S(?:.*\S)?", r"**\g<0>**", text[start:end]) + text[end:]
+    code = list(CODE.finditer(statement.text))
+    if any(each["fence"] and each.start() < end and start < each.end() for each in code):
+        return []
+    links = ((link.start, link.end) for link in statement.links)
+    for left, right in (*(each.span() for each in code), *links):
+        if left < end and start < right:
+            start, end = min(start, left), max(end, right)
+    return [line.span() for line in _WORDS_OF_LINE.finditer(statement.text, start, end)]

@@ -84,6 +84,7 @@ class Passage:
     chunk: Chunk
     date: dt.date | None = None
     url: str | None = None
+    edited_at: dt.datetime | None = None  # When a sync last found its document's content changed.
 
     @property
     def origin(self) -> tuple[str, str]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from core.documents import Link
+
 REFUSAL = "Unable to provide a reliable answer based on the available documents."
 
 
@@ -82,6 +84,7 @@ class Statement:
     citations: tuple[int, ...]  # Numbers, from 1, into the answer's citations.
     heading: str = ""  # Shown above a quote, since "Deprecated" changes what it means.
     emphasis: tuple[int, int] | None = None  # The slice of `text` that answers, shown in bold.
+    links: tuple[Link, ...] = ()  # In `text`, in order. Each is one that a cited document holds.
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ class Site(ExitStack):
 
     def rows(self):
         """All that SQL holds of the documents, without the ids that depend on history."""
-        held = [column for column in documents.c if column.name != "id"]
+        held = [column for column in documents.c if column.name not in ("id", "edited_at")]
         pieces = [column for column in chunks.c if column.name not in ("id", "document_id")]
         position = chunks.c.id.bitwise_and(0xFFFF)
         queries = {

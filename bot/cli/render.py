@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from bot.links import with_addresses
 from bot.printable import printable
 from bot.report import CODE, checks, headed_statements, marks, score
 from core.types import (
@@ -111,8 +112,11 @@ def _statements(answer: Answer) -> Iterator[RenderableType]:
 
 
 def _styled(statement: Statement) -> Text:
-    """Bold for the emphasis, and colour in place of the backticks around code."""
+    """Bold for the emphasis, each link with its address, and colour in place of backticks."""
+    statement = with_addresses(statement, can_link=False)
     whole = text(statement.text)
+    for link in statement.links:
+        whole.stylize("blue", link.start, link.end)
     if statement.emphasis:
         whole.stylize("bold", *statement.emphasis)
     styled, position = text(""), 0

@@ -154,12 +154,16 @@ class _GuardedSource(_Source):
         return self
 
 
+_PUBLISHED = "`base_url` is the site that is built from the files, so addresses don't end in `.md`."
+
+
 class FolderConfig(_Source):
     kind: Literal["folder"] = "folder"
     path: Path = Field(description="The folder, read with its subfolders.")
     base_url: _WebAddress | None = Field(
         None, description="Citations link to this plus the file's path."
     )
+    published: bool = Field(False, description=_PUBLISHED)
 
     @field_validator("path", mode="before")
     @classmethod
@@ -178,6 +182,7 @@ class GitConfig(_Source):
     base_url: _WebAddress | None = Field(
         None, description="Citations link to this plus the file's path, if the host is unusual."
     )
+    published: bool = Field(False, description=_PUBLISHED)
 
     @field_validator("url")
     @classmethod

@@ -82,9 +82,13 @@ class DocumentStore:
         differing = set()
         with self._editing() as (connection, edit):
             for update, rows in zip(updates, prepared, strict=True):
+                is_edit = update.chunks is not None and _is_edit(connection, update.document)
                 id = self._save(connection, update.document)
                 if update.chunks is not None and _replace_chunks(connection, id, rows, edit):
                     differing.add(update.document.path)
+                    if is_edit:
+                        dated = documents.update().values(edited_at=dt.datetime.now(dt.UTC))
+                        connection.execute(dated.where(documents.c.id == id))
         return differing
 
     def remove(self, gone: Sequence[Document]) -> None:
@@ -123,6 +127,16 @@ class DocumentStore:
             log_change(connection, list({row["id"] for row in edit.added + edit.removed}))
 
 
+def _is_edit(connection: sa.Connection, document: Document) -> bool:
+    """Whether its content may be new. Otherwise the same content was merely read again."""
+    unchanged = sa.exists().where(
+        documents.c.id == document.id,
+        documents.c.version == document.version,
+        documents.c.problem.is_(None),
+    )
+    return document.id is None or not connection.scalar(sa.select(unchanged))
+
+
 def _chunk_row(path: str, chunk: Chunk) -> _Row:
     searchable = storable(chunk.searchable)
     return {
@@ -133,6 +147,8 @@ def _chunk_row(path: str, chunk: Chunk) -> _Row:
         "lead": storable(chunk.lead),
         "location": chunk.location and storable(chunk.location),
         "page": chunk.page,
+        "links": [[link.start, link.end, storable(link.address)] for link in chunk.links],
+        "anchor": chunk.anchor and storable(chunk.anchor),
         "keywords": pack_keywords(path, searchable),
     }
 

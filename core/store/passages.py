@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from core.documents import Chunk, Passage
+from core.documents import Chunk, Link, Passage
 from core.store.tables import chunks, documents
 
 _POSITION_BITS = 32
@@ -15,6 +15,7 @@ _PASSAGES = sa.select(
     documents.c.source,
     documents.c.path,
     documents.c.url,
+    documents.c.edited_at,
     sa.func.coalesce(documents.c.stated_date, documents.c.date).label("date"),
 ).join_from(chunks, documents)
 
@@ -25,7 +26,9 @@ def chunk_id(document_id: int, position: int) -> int:
 
 
 def chunk_of(row: sa.Row[*tuple[Any, ...]]) -> Chunk:
-    return Chunk(row.title, tuple(row.headings), row.text, row.lead, row.location, row.page)
+    links = tuple(Link(*link) for link in row.links)
+    place = (row.location, row.page)
+    return Chunk(row.title, tuple(row.headings), row.text, row.lead, *place, links, row.anchor)
 
 
 def stored_id(passage: Passage) -> int:
@@ -43,6 +46,7 @@ def load_passages(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> 
             chunk=chunk_of(row),
             date=row.date,
             url=row.url,
+            edited_at=row.edited_at,
         )
         for row in connection.execute(_PASSAGES.where(*where))
     }

@@ -48,6 +48,7 @@ documents = sa.Table(
     sa.Column("problem", SafeText),
     sa.Column("warning", SafeText),
     sa.Column("masked", sa.Boolean),
+    sa.Column("edited_at", UtcTime),  # When its chunks last changed because its content did.
 )
 
 chunks = sa.Table(
@@ -63,6 +64,8 @@ chunks = sa.Table(
     sa.Column("location", SafeText),
     sa.Column("page", sa.Integer),
     sa.Column("keywords", sa.LargeBinary, nullable=False),
+    sa.Column("links", sa.JSON, nullable=False, server_default="[]"),  # Start, end and address.
+    sa.Column("anchor", SafeText),
     sa.Index("ix_chunks_document", "document_id", "digest"),
 )
 

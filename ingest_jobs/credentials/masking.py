@@ -1,5 +1,6 @@
 """Replaces the credentials in a reading, in its chunks, and in chunks that are already stored."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,11 +11,15 @@ from ingest_jobs.credentials.detector import find_credentials
 
 VERSION = 1  # Raise it when the rules change, so that sync reads every file again.
 MASK = "[masked credential]"
+_MASKED_ADDRESS = re.compile(
+    rf"\]\((?:[^\s()[]*+{re.escape(MASK)})++[^\s()]*+\)"
+)  # Its label stays.
 
 
 def mask_reading(reading: Reading) -> Reading:
     """Mask the Markdown, where a long credential is still whole and links have their addresses."""
-    texts = _mask([part.markdown for part in reading.parts])
+    masked = _mask([part.markdown for part in reading.parts])
+    texts = (_MASKED_ADDRESS.sub("]()", text) if MASK in text else text for text in masked)
     parts = (replace(part, markdown=text) for part, text in zip(reading.parts, texts, strict=True))
     return replace(reading, parts=tuple(parts))
 
@@ -43,6 +48,7 @@ def _mask_chunks(chunks: Sequence[Chunk]) -> list[Chunk]:
         replace(
             chunk,
             text=text,
+            links=chunk.links if text == chunk.text else (),  # Their offsets would be wrong.
             title=masked[chunk.title],
             headings=tuple(masked[heading] for heading in chunk.headings),
             lead=masked[chunk.lead],

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
+from core.addresses import file_address
 from core.errors import SourceError, UnreadableError
 from core.settings.sources import FolderConfig
 from ingest_jobs.readers import limits
@@ -17,7 +18,7 @@ from ingest_jobs.sources.selection import Selection, is_hidden, suffix_of
 class FolderSource:
     def __init__(self, config: FolderConfig) -> None:
         self._root = config.path.expanduser()
-        self._base_url = config.base_url
+        self._base_url, self._is_published = config.base_url, config.published
         self._selection = Selection(config.include, config.exclude)
 
     def entries(self, known: Mapping[str, Entry]) -> Iterator[Entry]:
@@ -81,7 +82,8 @@ class FolderSource:
             path=name.decode(errors="backslashreplace"),
             # The change time moves even when a copy keeps the size and the modification time.
             version=f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}",
-            url=self._base_url and f"{self._base_url.rstrip('/')}/{ref}",
+            url=self._base_url
+            and file_address(self._base_url, ref, is_published=self._is_published),
             date=dt.date.fromtimestamp(status.st_mtime),
             ref=ref,
         )

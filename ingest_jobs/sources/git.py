@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import SecretStr
 
+from core.addresses import file_address
 from core.errors import SourceError, UnreadableError
 from core.settings.sources import GitConfig
 from ingest_jobs.readers import limits
@@ -42,6 +43,7 @@ class GitSource:
         files = dict(self._files())
         self._prefetch(set(files.values()))
         base_url = self._config.base_url or file_view(self._config.url, self._config.branch)
+        is_published = self._config.published and bool(self._config.base_url)
         dates = None
         for name, blob in files.items():
             path = name.decode(errors="backslashreplace")
@@ -50,7 +52,7 @@ class GitSource:
             else:
                 dates = dates or self._dates()
                 date = dates.get(name)
-            url = base_url and f"{base_url.rstrip('/')}/{quote(name)}"
+            url = base_url and file_address(base_url, quote(name), is_published=is_published)
             yield Entry(path, version=blob, url=url, date=date)
 
     def fetch(self, entry: Entry) -> Content:

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
+from bot.links import with_addresses
 from bot.report import headed_statements, marks
 from bot.slack.views import blocks
 from bot.slack.views.blocks import Block, Message, Reply, cut, paragraph, run
 from bot.slack.views.explanation import why_block
 from bot.slack.views.steps import fold_steps
+from core.documents import Link
 from core.settings.slack import Commands
 from core.types import REFUSAL, Answer, Outcome, Page, Statement
 
@@ -62,17 +64,23 @@ def _message(
 
 
 def _spoken(statement: Statement) -> str:
-    return f"{statement.heading}\n{statement.text}{marks(statement)}".lstrip("\n")
+    """For where there are no links, so each address is written out."""
+    text = with_addresses(statement, can_link=False).text
+    return f"{statement.heading}\n{text}{marks(statement)}".lstrip("\n")
 
 
 def _answer(answer: Answer, room: int) -> list[Block]:
     """Each statement gets an even share of the room, so a long list can't crowd out a caveat."""
     is_quoted = answer.explanation.writer == "extractive"
-    sizes = [_size(statement) for statement in answer.statements]
+    statements = [
+        with_addresses(replace(statement, heading=heading), can_link=True)
+        for heading, statement in headed_statements(answer)
+    ]
+    sizes = [_size(statement) for statement in statements]
     share = _even_share(sizes, room)
     fitted = [
-        _shortened(replace(statement, heading=heading), len(statement.text) * share // size)
-        for (heading, statement), size in zip(headed_statements(answer), sizes, strict=True)
+        _with_links_that_fit(_shortened(each, len(each.text) * share // size), share)
+        for each, size in zip(statements, sizes, strict=True)
     ]
     if fold := fold_steps(fitted):
         folded = blocks.sections("\n".join(map(_spoken, fold.folded)))
@@ -109,13 +117,30 @@ def _shortened(statement: Statement, limit: int) -> Statement:
     """Keeps the start, or else the stretch that holds the words in bold."""
     text, (start, end) = statement.text, statement.emphasis or (0, 0)
     if len(text) <= limit or end < limit - 50:
-        return replace(statement, text=cut(text, limit))
+        kept = cut(text, limit)
+        return replace(statement, text=kept, links=_whole_links(statement, kept, 0))
     skip = max(text.rfind("\n", 0, start) + 1, start - limit // 2)
     opening = "…\n```\n" if text.count("```", 0, skip) % 2 else "…"
     shift = len(opening) - skip
-    return replace(
-        statement, text=cut(opening + text[skip:], limit), emphasis=(start + shift, end + shift)
+    kept = cut(opening + text[skip:], limit)
+    links = _whole_links(statement, kept, shift)
+    return replace(statement, text=kept, emphasis=(start + shift, end + shift), links=links)
+
+
+def _whole_links(statement: Statement, kept: str, shift: int) -> tuple[Link, ...]:
+    """The links whose labels are still whole in `kept`, where the text has moved by `shift`."""
+    return tuple(
+        Link(link.start + shift, link.end + shift, link.address)
+        for link in statement.links
+        if link.start + shift >= 0
+        and kept.startswith(statement.text[link.start : link.end], link.start + shift)
     )
+
+
+def _with_links_that_fit(statement: Statement, room: int) -> Statement:
+    while statement.links and _size(statement) > room:
+        statement = replace(statement, links=statement.links[:-1])
+    return statement
 
 
 def _paragraphs(statement: Statement, is_quoted: bool) -> Iterator[Block]:
@@ -138,15 +163,26 @@ def _runs(statement: Statement, start: int, end: int, is_quoted: bool) -> Iterat
         first, last = (min(max(edge, left), right) for edge in (bold_from, bold_to))
         yield from (run(text[left:first]), run(text[first:last], bold=True), run(text[last:right]))
 
-    for found in _CODE_OR_URL.finditer(text, start, end):
-        yield from words(start, found.start())
-        bold = found.start() < bold_to and bold_from < found.end()
-        if found["code"]:
-            yield run(found["code"], code=True, bold=bold)
-        else:
-            yield run(found[0], _address(found[0]) if is_quoted else None, bold=bold)
-        start = found.end()
-    yield from words(start, end)
+    def is_bold(left: int, right: int) -> bool:
+        return left < bold_to and bold_from < right
+
+    def unlinked(left: int, right: int) -> Iterator[Block]:
+        for found in _CODE_OR_URL.finditer(text, left, right):
+            yield from words(left, found.start())
+            bold, left = is_bold(*found.span()), found.end()
+            if found["code"]:
+                yield run(found["code"], code=True, bold=bold)
+            else:
+                yield run(found[0], _address(found[0]) if is_quoted else None, bold=bold)
+        yield from words(left, right)
+
+    for link in statement.links:
+        if start <= link.start and link.end <= end:
+            yield from unlinked(start, link.start)
+            label = text[link.start : link.end].replace("`", "")
+            yield run(label, _address(link.address), bold=is_bold(link.start, link.end))
+            start = link.end
+    yield from unlinked(start, end)
 
 
 def _page_list(title: str, pages: Sequence[Page], is_numbered: bool, room: int) -> list[Block]:
@@ -173,5 +209,5 @@ def _details(page: Page) -> str:
 
 
 def _address(url: str | None) -> str | None:
-    is_web = url and url.lower().startswith(("http://", "https://"))
-    return quote(url, safe="%/:?#[]@!$&'()*+,;=~") if url and is_web else None
+    is_safe = url and url.lower().startswith(("http://", "https://", "mailto:"))
+    return quote(url, safe="%/:?#[]@!$&'()*+,;=~") if url and is_safe else None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from core.documents import clip
 from core.types import Statement
 
 _SHOWN = 5
@@ -77,4 +78,5 @@ def _slice(statement: Statement, start: int, end: int) -> Statement:
         text=statement.text[start:end].rstrip(),
         heading="" if start else statement.heading,
         emphasis=bold and (bold[0] - start, bold[1] - start),
+        links=clip(statement.links, start, end),
     )
