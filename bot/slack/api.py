@@ -11,7 +11,7 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.http_retry import builtin_handlers as retry
 from slack_sdk.web import SlackResponse
 
-from bot.slack.manifest import SCOPES
+from bot.slack.manifest import OPTIONAL_SCOPES, SCOPES
 from core.errors import OutageError, SettingsError
 from core.settings.slack import SlackSettings
 
@@ -27,6 +27,9 @@ _TRANSIENT = {
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 
 BOT_TOKEN_CURE = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page."
+SCOPE_CURE = (
+    "Add that under Bot Token Scopes on its OAuth & Permissions page, then reinstall the app."
+)
 APP_TOKEN_CURE = (
     "Make an App-Level Token (xapp-…) with the scope connections:write, "
     "on the app's Basic Information page."
@@ -42,6 +45,7 @@ class Api:
     bot_id: str
     team_id: str
     enterprise_id: str | None
+    lacking_scopes: frozenset[str]
 
 
 def sign_in(settings: SlackSettings) -> Api:
@@ -52,7 +56,6 @@ def sign_in(settings: SlackSettings) -> Api:
     reader = WebClient(token, url, retry_handlers=retries)
     with checking("SLACK_BOT_TOKEN", BOT_TOKEN_CURE):
         me = reader.auth_test()
-    _require_scopes(me)
     return Api(
         reader=reader,
         writer=WebClient(token, url, retry_handlers=[waits]),
@@ -61,6 +64,7 @@ def sign_in(settings: SlackSettings) -> Api:
         bot_id=me["bot_id"],
         team_id=me["team_id"],
         enterprise_id=me.get("enterprise_id"),
+        lacking_scopes=_lacking_scopes(me),
     )
 
 
@@ -84,13 +88,15 @@ def _bot_token(settings: SlackSettings) -> str:
     return settings.slack_bot_token.get_secret_value().strip()
 
 
-def _require_scopes(me: SlackResponse) -> None:
+def _lacking_scopes(me: SlackResponse) -> frozenset[str]:
+    """Returns the optional scopes that the app lacks. Raises if it lacks a required one."""
     granted = {name.lower(): value for name, value in me.headers.items()}.get("x-oauth-scopes")
-    if granted and (missing := set(SCOPES) - set(granted.replace(" ", "").split(","))):
-        raise SettingsError(
-            f"The Slack app lacks {', '.join(sorted(missing))}. Add that under Bot Token Scopes "
-            "on its OAuth & Permissions page, then reinstall the app."
-        )
+    if not granted:
+        return frozenset()
+    lacking = frozenset([*SCOPES, *OPTIONAL_SCOPES]) - set(granted.replace(" ", "").split(","))
+    if required := lacking.intersection(SCOPES):
+        raise SettingsError(f"The Slack app lacks {', '.join(sorted(required))}. {SCOPE_CURE}")
+    return lacking
 
 
 @contextmanager

@@ -7,13 +7,15 @@ from bot.operations.doctor import Check, Result, run_check
 from bot.operations.probe import PROBE_QUESTION, probe_answer
 from bot.root import Citewell
 from bot.slack.access.directory import Directory, DirectoryError
-from bot.slack.api import FAILURES, Api, cause, is_refusal, sign_in
+from bot.slack.api import FAILURES, SCOPE_CURE, Api, cause, is_refusal, sign_in
 from bot.slack.delivery.courier import Courier, Response
 from bot.slack.delivery.requests import Kind, Request
 from bot.slack.inbound.transport import socket_address
+from bot.slack.manifest import OPTIONAL_SCOPES
 from bot.slack.views import blocks
 from bot.slack.views.replies import render
 from core.errors import OutageError, SettingsError
+from ingest_jobs.readers import ocr
 
 
 def examine_slack(app: Citewell, post_to: str | None, models: Check) -> Iterator[Check]:
@@ -24,7 +26,9 @@ def examine_slack(app: Citewell, post_to: str | None, models: Check) -> Iterator
         return
     yield (slack := run_check("slack", partial(_slack, app)))
     if slack.state == "ok":
-        yield from _audiences(app, sign_in(settings))
+        api = sign_in(settings)
+        yield from _optional_features(api)
+        yield from _audiences(app, api)
     if post_to:
         yield run_check("post", partial(_post, app, post_to), slack, models)
 
@@ -33,8 +37,23 @@ def _slack(app: Citewell) -> Result:
     api = sign_in(app.settings)
     if token := app.settings.slack_app_token:
         socket_address(api.reader, token.get_secret_value().strip())
-        return "ok", "Both tokens work, and the app has every scope. It will use Socket Mode."
-    return "ok", "The bot token has every scope. Only a request from Slack tests the secret."
+        return (
+            "ok",
+            "Both tokens work, and the app has every required scope. It will use Socket Mode.",
+        )
+    return (
+        "ok",
+        "The bot token has the required scopes. Only a request from Slack tests the secret.",
+    )
+
+
+def _optional_features(api: Api) -> Iterator[Check]:
+    """Yields a warning for each thing that a feature needs and lacks."""
+    for scope in sorted(api.lacking_scopes):
+        effect = f"The Slack app lacks {scope}, so {OPTIONAL_SCOPES[scope]}."
+        yield Check(f"scope {scope}", "warning", f"{effect} {SCOPE_CURE}")
+    if not ocr.available():
+        yield Check("screenshots", "warning", "They are not read. Install Tesseract.")
 
 
 def _audiences(app: Citewell, api: Api) -> Iterator[Check]:

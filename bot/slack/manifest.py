@@ -8,6 +8,7 @@ from core.settings.slack import Commands
 
 EVENTS_PATH = "/slack/events"
 EXPLAIN_SHORTCUT = "explain_reply"
+NEW_ID_EVENT = "channel_id_changed"
 HOME_EVENT = "app_home_opened"
 
 SCOPES = (
@@ -24,6 +25,10 @@ SCOPES = (
     "users:read",
     "usergroups:read",
 )
+OPTIONAL_SCOPES = {  # Each with what happens without it.
+    "files:read": "screenshots are not read",
+    "im:read": "a person's first direct message is missed if it is sent during a long outage",
+}
 MEMBERSHIP_EVENTS = ("member_joined_channel", "member_left_channel", "channel_shared")
 _MESSAGE_EVENTS = (
     "app_mention",
@@ -69,12 +74,12 @@ def manifest(public_url: str | None, commands: Commands) -> dict[str, Any]:
             "slash_commands": slash_commands,
             "shortcuts": [shortcut],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": [*SCOPES, *OPTIONAL_SCOPES]}},
         "settings": {
             "socket_mode_enabled": not url,
             "interactivity": {"is_enabled": True, **requests},
             "event_subscriptions": {
-                "bot_events": [*_MESSAGE_EVENTS, *MEMBERSHIP_EVENTS, HOME_EVENT],
+                "bot_events": [*_MESSAGE_EVENTS, *MEMBERSHIP_EVENTS, NEW_ID_EVENT, HOME_EVENT],
                 **requests,
             },
         },

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 
+from slack_bolt import App
+
 from bot.operations.health import Health
 from bot.operations.metrics import Metrics
 from bot.operations.monitor import monitoring
@@ -24,14 +26,17 @@ from bot.slack.handlers.history import History
 from bot.slack.handlers.home import Home
 from bot.slack.handlers.metering import counted, timed
 from bot.slack.handlers.owner import call_owner
+from bot.slack.handlers.reading import QuestionReader
 from bot.slack.handlers.responder import Handler, Responder
 from bot.slack.handlers.watcher import Watcher
 from bot.slack.inbound import listeners, transport
 from bot.slack.inbound.attention import Attention
+from bot.slack.inbound.catch_up import CatchUp
 from bot.slack.inbound.votes import listen_to_votes
 from bot.slack.trail import Trail
 from bot.slack.views import messages
 from bot.slack.views.blocks import notice
+from core.settings.slack import SlackSettings
 from ingest_jobs.schedule import Schedule
 
 _GRACE_S = 20
@@ -49,19 +54,17 @@ def running(app: Citewell) -> Iterator[None]:
     health, metrics = Health(app), Metrics(queue.unfinished, syncer)
     schedule = Schedule(syncer, on_sync=metrics.synced)
     alerts = Alerts(app, audience, api.user_id)
-    handlers = _handlers(
-        app,
-        api,
-        audience,
-        courier,
-        SyncCommands(audience, syncer, schedule, settings.commands),
-        alerts,
-    )
+    syncing = SyncCommands(audience, syncer, schedule, settings.commands)
+    handlers = _handlers(app, api, directory, audience, courier, syncing, alerts)
     handlers = {kind: counted(each, metrics, app.answers) for kind, each in handlers.items()}
     workers = Workers(queue, timed(Responder(queue, courier, handlers).respond, metrics))
+    unprompted = {channel.id for channel in settings.channels if channel.unprompted}
+    attention = Attention(api.user_id, RequestLog(app.database), unprompted)
+    catch_up = CatchUp(api, app.database, attention, workers.submit)
+    bolt = _bolt_app(app, api, attention, queue, workers.submit, directory, courier)
     with (
         monitoring(settings, health, metrics),
-        _connection(app, api, workers, directory, courier, health) as is_connected,
+        _connection(settings, bolt, health) as is_connected,
         health.warming(),
         ExitStack() as stack,
     ):
@@ -70,6 +73,7 @@ def running(app: Citewell) -> Iterator[None]:
         workers.start()
         stack.callback(workers.stop, _GRACE_S)
         stack.enter_context(Watcher(app, alerts, workers.submit).running())
+        stack.enter_context(catch_up.running(is_connected))
         with health.serving(is_connected):
             yield
 
@@ -77,13 +81,15 @@ def running(app: Citewell) -> Iterator[None]:
 def _handlers(
     app: Citewell,
     api: Api,
+    directory: Directory,
     audience: Audience,
     courier: Courier,
     syncing: SyncCommands,
     alerts: Alerts,
 ) -> dict[Kind, Handler]:
     requests = RequestLog(app.database)
-    answering = Answering(app, audience, History(api, requests, app.answers), requests)
+    reader = QuestionReader(api, directory, History(api, requests, app.answers))
+    answering = Answering(app, audience, reader, requests)
     explaining = ExplainCommand(audience, requests, app.answers, app.settings.commands)
     too_fast = notice(messages.TOO_FAST.format(limit=app.settings.questions_per_minute))
     return {
@@ -100,29 +106,35 @@ def _handlers(
         Kind.CALL: partial(call_owner, app.settings),
         Kind.REVISIT: FollowUp(app, audience, courier).revisit,
         Kind.ALERT: alerts.tell,
+        Kind.DELETED: lambda _: Response(),
         Kind.TOO_FAST: lambda _: Response(too_fast),
     }
 
 
-def _connection(
+def _bolt_app(
     app: Citewell,
     api: Api,
-    workers: Workers,
+    attention: Attention,
+    queue: RequestQueue,
+    submit: listeners.Submit,
     directory: Directory,
     courier: Courier,
-    health: Health,
-) -> AbstractContextManager[transport.IsConnected]:
+) -> App:
     settings = app.settings
-    app_token = settings.slack_app_token
-    signing = None if app_token else settings.slack_signing_secret
+    signing = None if settings.slack_app_token else settings.slack_signing_secret
     bolt = listeners.build_app(api, signing.get_secret_value().strip() if signing else None)
-    unprompted = {channel.id for channel in settings.channels if channel.unprompted}
-    attention = Attention(api.user_id, RequestLog(app.database), unprompted)
-    listeners.listen_to_messages(bolt, attention, workers.submit, courier)
-    listeners.listen_to_commands(bolt, settings.commands, workers.submit)
-    listeners.listen_to_membership(bolt, directory)
-    listeners.listen_to_home(bolt, workers.submit)
+    listeners.listen_to_edits(bolt, queue)
+    listeners.listen_to_messages(bolt, attention, submit, courier)
+    listeners.listen_to_commands(bolt, settings.commands, submit)
+    listeners.listen_to_channels(bolt, directory, RequestLog(app.database))
+    listeners.listen_to_home(bolt, submit)
     listen_to_votes(bolt, api, Trail(app.database))
-    if app_token:
+    return bolt
+
+
+def _connection(
+    settings: SlackSettings, bolt: App, health: Health
+) -> AbstractContextManager[transport.IsConnected]:
+    if app_token := settings.slack_app_token:
         return transport.socket_mode(bolt, app_token.get_secret_value().strip())
     return transport.http_mode(bolt, settings.port, health.routes)

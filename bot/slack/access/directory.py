@@ -35,12 +35,14 @@ class Person:
     is_full_member: bool
     is_admin: bool = False
     is_active: bool = True
+    name: str = ""
 
 
 @dataclass(frozen=True)
 class Channel:
     is_private: bool
     is_shared: bool  # With another organisation, or about to be.
+    name: str = ""
 
 
 class Directory:
@@ -52,6 +54,7 @@ class Directory:
         self._changes: dict[str, int] = {}
         self.person = self._remembered(self._fetch_person, _PEOPLE_TTL_S)
         self.group = self._remembered(self._fetch_group, _PEOPLE_TTL_S)
+        self.group_names = self._remembered(self._fetch_group_names, _PEOPLE_TTL_S)
         self._everyone = self._remembered(self._fetch_everyone, _PEOPLE_TTL_S)
         self._channel = self._remembered(self._fetch_channel, _MEMBERSHIP_TTL_S)
         self._members = self._remembered(self._fetch_members, _MEMBERSHIP_TTL_S)
@@ -104,13 +107,16 @@ class Directory:
         )
         is_full_member = is_ours and not any(map(user.get, _OUTSIDE))
         is_admin = is_full_member and bool(user.get("is_admin") or user.get("is_owner"))
-        return Person(is_full_member, is_admin, is_active=not user.get("deleted"))
+        profile = user.get("profile") or {}
+        name = profile.get("real_name") or user.get("real_name") or user.get("name") or ""
+        return Person(is_full_member, is_admin, is_active=not user.get("deleted"), name=name)
 
     def _fetch_channel(self, id: str, _change: int | None) -> Channel:
         info = self._api.reader.conversations_info(channel=id)["channel"]
         return Channel(
             is_private=any(map(info.get, ("is_private", "is_mpim", "is_im"))),
             is_shared=any(map(info.get, ("is_ext_shared", "is_pending_ext_shared"))),
+            name=info.get("name") or "",
         )
 
     def _fetch_members(self, id: str, _change: int | None) -> frozenset[str]:
@@ -118,3 +124,7 @@ class Directory:
 
     def _fetch_group(self, id: str) -> frozenset[str]:
         return frozenset(self._api.reader.usergroups_users_list(usergroup=id)["users"])
+
+    def _fetch_group_names(self) -> dict[str, str]:
+        groups = self._api.reader.usergroups_list()["usergroups"]
+        return {group["id"]: group["name"] for group in groups}

@@ -14,6 +14,7 @@ from slack_sdk.webhook import WebhookClient
 
 from bot.slack.api import FAILURES, Api, Payload, cause, every, is_refusal
 from bot.slack.delivery.requests import Request
+from bot.slack.markup import unescape
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Block, Message, Reply
 from core.errors import OutageError
@@ -78,7 +79,7 @@ class Courier:
                 if str(error) != "block_mismatch":  # Rich text gives way only to rich text.
                     raise
                 text = reply[0].text
-                update(_content(Message(text, (blocks.literal(blocks.unescape(text)),))))
+                update(_content(Message(text, (blocks.literal(unescape(text)),))))
         except _RefusedError as error:
             log.warning("Slack refused to change a reply in %s (%s).", channel, error)
             return Edit.GONE if str(error) == "message_not_found" else Edit.REFUSED

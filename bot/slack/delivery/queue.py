@@ -13,6 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.slack.delivery.requests import ASKING, Kind, Request, from_row, requests
+from bot.slack.incoming import Written
 from core.store.database import Database
 
 LEASE_S = 15.0
@@ -20,6 +21,7 @@ _TURN_S = 10.0  # Each request of a person's last minute puts their next one thi
 _AT_ONCE_FOR_A_PERSON = 2
 _AT_ONCE_IN_A_CHANNEL = 4  # So that a channel that Slack is throttling can't hold every worker.
 _NEEDS_NO_REPLY = (Kind.REMARK, Kind.ASIDE)
+_ERASED = {"text": "", "attached": None}
 _KEEPS_TEXT = (Kind.SHARE, Kind.REVISIT, Kind.ALERT)
 
 
@@ -45,9 +47,17 @@ class RequestQueue:
                 kind = Kind.REMARK if request.kind is Kind.OVERHEARD else Kind.TOO_FAST
                 request = replace(request, kind=kind)
             row = asdict(request) | {"received_at": now, "turn_at": now + _TURN_S * len(kinds)}
-            row |= {"text": ""} if request.kind in _NEEDS_NO_REPLY else {"due_at": now}
+            row |= _ERASED if request.kind in _NEEDS_NO_REPLY else {"due_at": now}
             del row["id"]
             connection.execute(self._database.insert(requests).on_conflict_do_nothing(), row)
+
+    def edit(self, key: str, written: Written) -> None:
+        """Gives a question that still awaits its reply the text that it has now."""
+        self._restart(key, text=written.markup, attached=asdict(written.attached))
+
+    def withdraw(self, key: str) -> None:
+        """Keeps a question that was deleted from getting a reply."""
+        self._restart(key, kind=Kind.DELETED, **_ERASED)
 
     def claim(self, held: Collection[int] = ()) -> Request | None:
         """Takes the request whose turn it is, if any may start now and its id isn't `held`."""
@@ -86,6 +96,7 @@ class RequestQueue:
             due_at=None,
             lease=None,
             text=request.text if request.kind in _KEEPS_TEXT else "",
+            attached=None,
             response_url=None,
             conversation=request.conversation,
             thread_ts=request.thread_ts,
@@ -101,6 +112,19 @@ class RequestQueue:
         with self._database.connect() as connection:
             count = sa.select(sa.func.count()).where(requests.c.due_at.is_not(None))
             return connection.execute(count).scalar_one()
+
+    def _restart(self, key: str, **values: Any) -> None:
+        """Ends the lease, so that the old text gets no reply, unless that is going out already."""
+        waiting = requests.c.key == key, requests.c.due_at.is_not(None), requests.c.kind.in_(ASKING)
+        with self._database.connect() as connection:  # Most edits are of other messages.
+            if not connection.scalar(sa.select(requests.c.id).where(*waiting)):
+                return
+        update = requests.update().where(*waiting)
+        with self._database.begin() as connection:
+            connection.execute(
+                update.where(~requests.c.sent).values(lease=None, due_at=self._clock())
+            )
+            connection.execute(update.values(values))
 
     def _write(self, held: Collection[Request], **values: Any) -> bool:
         mine = requests.update().where(

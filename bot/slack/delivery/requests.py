@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bot.slack.incoming import NOTHING_ATTACHED, Attached
 from core.store.columns import SafeText
 from core.store.database import Database, metadata
 
@@ -21,6 +22,7 @@ requests = sa.Table(
     sa.Column("thread_ts", sa.Text),
     sa.Column("message_ts", sa.Text),
     sa.Column("text", SafeText, nullable=False),
+    sa.Column("attached", sa.JSON),
     sa.Column("response_url", sa.Text),
     sa.Column("received_at", sa.Double, nullable=False),
     sa.Column("turn_at", sa.Double, nullable=False),  # Its place in the fair order.
@@ -59,6 +61,7 @@ class Kind(StrEnum):
     REVISIT = "revisit"  # A sync may have changed what an earlier reply should say.
     ALERT = "alert"  # About a source that is failing, or has recovered.
     TOO_FAST = "too_fast"  # Past the person's rate.
+    DELETED = "deleted"  # A question that was deleted before its reply went out.
     REMARK = "remark"  # Someone spoke in the bot's thread. Only who is kept, not what.
     ASIDE = "aside"  # A remark that mentions another person.
 
@@ -76,6 +79,7 @@ class Request:
     thread_ts: str | None = None
     message_ts: str | None = None
     text: str = ""  # A question, erased when done; or the outcome or source that it is about.
+    attached: Attached = NOTHING_ATTACHED  # Erased when done.
     response_url: str | None = None  # Erased when done.
     id: int = 0
     received_at: float = 0.0
@@ -94,11 +98,16 @@ class Request:
     @property
     def is_awaited(self) -> bool:
         """Whether someone expects a reply, and so must be told of a failure."""
-        return self.kind not in (Kind.OVERHEARD, Kind.HOME, Kind.REVISIT, Kind.ALERT)
+        return self.kind not in (Kind.OVERHEARD, Kind.DELETED, Kind.HOME, Kind.REVISIT, Kind.ALERT)
 
     @property
     def is_in_thread(self) -> bool:
         return self.thread_ts not in (None, self.message_ts)
+
+
+def key_of(channel: str, ts: str | None) -> str:
+    """Returns the key of the request that a message makes."""
+    return f"{channel}:{ts}"
 
 
 def conversation_of(channel: str, thread_ts: str) -> str:
@@ -109,6 +118,7 @@ def conversation_of(channel: str, thread_ts: str) -> str:
 def from_row(row: sa.Row[Any]) -> Request:
     values = {field.name: row._mapping[field.name] for field in fields(Request)}
     values["kind"] = Kind(values["kind"])
+    values["attached"] = Attached(**values["attached"] or {})
     return Request(**values)
 
 
@@ -134,12 +144,24 @@ class RequestLog:
 
     def replies_at(self, channel: str, ts: str | None) -> list[Request]:
         """Returns the answered requests whose reply, or whose question, is this message."""
-        message = sa.or_(requests.c.reply_ts == ts, requests.c.key == f"{channel}:{ts}")
+        message = sa.or_(requests.c.reply_ts == ts, requests.c.key == key_of(channel, ts))
         return self._replies(requests.c.channel == channel, message)
 
     def latest(self, user_id: str, text: str) -> Request | None:
         found = self._find(requests.c.user_id == user_id, requests.c.text == text)
         return found[-1] if found else None
+
+    def direct_channels(self) -> list[str]:
+        query = sa.select(requests.c.channel).distinct().where(requests.c.channel_kind == "direct")
+        with self._database.connect() as connection:
+            return list(connection.scalars(query))
+
+    def move_channel(self, old: str, new: str) -> None:
+        """Follows a channel whose id has changed."""
+        conversation = sa.func.replace(requests.c.conversation, f"{old}:", f"{new}:")
+        update = requests.update().where(requests.c.channel == old)
+        with self._database.begin() as connection:
+            connection.execute(update.values(channel=new, conversation=conversation))
 
     def speakers(self, outcome_id: str) -> frozenset[str]:
         query = sa.select(speakers.c.user_id).where(speakers.c.outcome_id == outcome_id)

@@ -8,6 +8,7 @@ from bot.slack.access.audience import Audience
 from bot.slack.access.directory import DirectoryError
 from bot.slack.delivery.courier import Response
 from bot.slack.delivery.requests import Kind, Request, RequestLog
+from bot.slack.markup import escape
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Message
 from core.store.sync_states import SyncState, sync_states
@@ -55,4 +56,4 @@ class Alerts:
             text = messages.FAILING.format(subject=subject, times=_FAILURES, cause=cause)
         else:
             text = messages.RECOVERED.format(subject=subject)
-        return Response((Message(blocks.escape(text), (blocks.section(text),)),), False)
+        return Response((Message(escape(text), (blocks.section(text),)),), False)

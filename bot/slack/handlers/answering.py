@@ -1,6 +1,5 @@
 """Answers a question from Slack, and shares a private answer with its channel."""
 
-import re
 import time
 from dataclasses import replace
 
@@ -8,29 +7,27 @@ from bot.root import Citewell
 from bot.slack.access.audience import Audience, Scope
 from bot.slack.delivery.courier import Response
 from bot.slack.delivery.requests import Kind, Request, RequestLog
-from bot.slack.handlers.asking import ask, freshness
-from bot.slack.handlers.history import History
+from bot.slack.handlers.asking import ask, freshness, refuse
+from bot.slack.handlers.reading import QuestionReader
+from bot.slack.markup import escape
+from bot.slack.phrases import only_points
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Reply, notice
 from bot.slack.views.controls import CALL_ACTION, SHARE_ACTION, vote_buttons
 from bot.slack.views.replies import render
 from core.errors import InputError
-from core.types import Answer, Outcome, Question, SmallTalk, Turn
+from core.types import Answer, Outcome, Question, SmallTalk
 
 _FIRST_SYNC_WAIT_S = 20
-_REFERS_ELSEWHERE = re.compile(  # Nothing, "^", or the likes of "can you answer this?"
-    r"\W*(?:(?:please|c(?:an|ould) you|do you know|answer|help with|this|that|one|above)\b\W*)*",
-    re.IGNORECASE,
-)
 
 
 class Answering:
     def __init__(
-        self, app: Citewell, audience: Audience, history: History, requests: RequestLog
+        self, app: Citewell, audience: Audience, reader: QuestionReader, requests: RequestLog
     ) -> None:
         self._app = app
         self._audience = audience
-        self._history = history
+        self._reader = reader
         self._requests = requests
         self._wait_for_sync_until = time.monotonic() + _FIRST_SYNC_WAIT_S
 
@@ -82,25 +79,20 @@ class Answering:
 
     def _look_up(self, request: Request, scope: Scope) -> Outcome | str:
         """Returns the outcome, or a notice to post in its place."""
-        text, speakers = request.text, {request.user_id}
-        if request.kind is Kind.QUESTION and _REFERS_ELSEWHERE.fullmatch(text):
-            above = self._history.question_above(request)
-            text, speakers = (above.turn.text, speakers | above.speakers) if above else ("", set())
-        if not text or text.lower().strip("!?. ") == "help":
-            return messages.HELP.format(commands=self._app.settings.commands)
+        asked = self._reader.read(request, scope)
+        if only_points(text := asked.question.text) or text.lower().strip("!?. ") == "help":
+            return asked.obstacle or messages.HELP.format(commands=self._app.settings.commands)
         if not scope.sources:
             return messages.NO_SOURCES
         self._await_first_sync(scope.sources)
-        earlier = self._history.before(request, scope)
-        speakers = speakers.union(*(said.speakers for said in earlier))
-        history = tuple(said.turn for said in earlier)
-        if history == (Turn("user", text),):  # The question above is the one being answered.
-            history = ()
         try:
-            result = ask(self._app, Question(text, scope.sources, history), speakers)
+            if asked.obstacle:
+                result = refuse(self._app, asked.question, asked.speakers, asked.obstacle)
+            else:
+                result = ask(self._app, asked.question, asked.speakers, notices=asked.notices)
         except InputError as error:
-            return blocks.escape(str(error))
-        return blocks.escape(result.text) if isinstance(result, SmallTalk) else result
+            return escape(str(error))
+        return escape(result.text) if isinstance(result, SmallTalk) else result
 
     def _await_first_sync(self, sources: frozenset[str]) -> None:
         """Just after a first start, a short wait is better than a needless refusal."""

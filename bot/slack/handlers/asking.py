@@ -1,6 +1,7 @@
 """Asks the engine for someone in Slack, and stores what erasure and follow-ups will need."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from bot.root import Citewell
 from bot.slack.delivery.watches import Watches
@@ -10,7 +11,11 @@ from core.types import Outcome, Question, Refusal, SmallTalk
 
 
 def ask(
-    app: Citewell, question: Question, speakers: Collection[str], threshold: float | None = None
+    app: Citewell,
+    question: Question,
+    speakers: Collection[str],
+    threshold: float | None = None,
+    notices: Sequence[str] = (),
 ) -> Outcome | SmallTalk:
     """`speakers` are the people whose words the question and its history hold."""
     watches = Watches(app.database)
@@ -18,8 +23,8 @@ def ask(
     outcome = app.engine.ask(question, record=False, threshold=threshold)
     if isinstance(outcome, SmallTalk):
         return outcome
-    Trail(app.database).link(outcome.id, speakers)
-    app.answers.record(outcome)
+    outcome = replace(outcome, notices=(*notices, *outcome.notices))
+    _record(app, outcome, speakers)
     if days := days_watched(app, outcome):
         seen: set[int] = set()
         if isinstance(outcome, Refusal):
@@ -27,6 +32,24 @@ def ask(
         # If a sync wrote meanwhile, the refusal may have missed any of that text.
         watches.start(outcome.id, days, change, seen if watches.latest_change() == change else ())
     return outcome
+
+
+def refuse(
+    app: Citewell, question: Question, speakers: Collection[str], reason: str
+) -> Outcome | SmallTalk:
+    """Stores a refusal for which nothing is searched. No later document can change it."""
+    outcome = app.engine.ask(replace(question, sources=frozenset()), record=False)
+    if isinstance(outcome, SmallTalk):
+        return outcome
+    explanation = replace(outcome.explanation, reason=reason, attempts=())
+    outcome = replace(outcome, question=question, explanation=explanation)
+    _record(app, outcome, speakers)
+    return outcome
+
+
+def _record(app: Citewell, outcome: Outcome, speakers: Collection[str]) -> None:
+    Trail(app.database).link(outcome.id, speakers)
+    app.answers.record(outcome)
 
 
 def days_watched(app: Citewell, outcome: Outcome) -> int:

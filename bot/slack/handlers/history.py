@@ -1,18 +1,22 @@
 """What was said earlier in a conversation, as far as the reply's readers may see it."""
 
-import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bot.report import plain_text as words_of
 from bot.slack.access.audience import Scope
-from bot.slack.api import FAILURES, Api, cause, every
+from bot.slack.api import Api, Payload, every
 from bot.slack.delivery.requests import Kind, Request, RequestLog
-from bot.slack.incoming import is_from_person, looks_like_question, plain_text
+from bot.slack.incoming import (
+    Written,
+    is_from_person,
+    looks_like_question,
+    written_by_app,
+    written_by_person,
+)
+from bot.slack.markup import plain_text
 from core.store.answers import AnswerLog
 from core.types import Turn
-
-log = logging.getLogger(__name__)
 
 _EXCHANGES = 4
 _DIRECT_MEMORY_S = 15 * 60  # How long a direct message outside any thread may follow the last.
@@ -22,7 +26,7 @@ _TURN_CHARS = 1000
 @dataclass(frozen=True)
 class SpokenTurn:
     turn: Turn
-    speakers: frozenset[str]  # Whose words it holds.
+    speakers: frozenset[str]  # The people whose words it holds.
 
 
 class History:
@@ -31,8 +35,8 @@ class History:
         self._requests = requests
         self._answers = answers
 
-    def before(self, request: Request, scope: Scope) -> tuple[SpokenTurn, ...]:
-        """The last exchanges with the bot or, in a thread that it is new to, people's question."""
+    def exchanges(self, request: Request, scope: Scope) -> tuple[SpokenTurn, ...]:
+        """Returns the turns of the conversation's last exchanges with the bot."""
         if request.is_in_thread:
             earlier = self._requests.in_thread(request.conversation, request.thread_ts)
         elif request.is_direct:
@@ -42,28 +46,30 @@ class History:
         else:
             return ()
         exchanges = [r for r in earlier if r.id < request.id and r.sent and r.outcome_id]
-        if exchanges or not request.is_in_thread:
-            return tuple(t for r in exchanges[-_EXCHANGES:] for t in self._turns(r, request, scope))
-        try:
-            asked = self.question_above(request)
-        except FAILURES as error:
-            log.warning("Could not read a thread in %s (%s).", request.channel, cause(error))
-            return ()
-        return (replace(asked, turn=Turn("user", asked.turn.text[:_TURN_CHARS])),) if asked else ()
+        return tuple(t for r in exchanges[-_EXCHANGES:] for t in self._turns(r, request, scope))
 
-    def question_above(self, request: Request) -> SpokenTurn | None:
-        """The thread's latest question before this message, or else the last thing said."""
+    def question_above(self, request: Request) -> Written | None:
+        """Returns the thread's latest question before this message.
+
+        Failing that, it returns the app's post that began the thread, or the last thing said.
+        """
         if not request.is_in_thread:
             return None
-        read = self._api.reader.conversations_replies
-        said = [
-            SpokenTurn(Turn("user", text), frozenset([message["user"]]))
-            for message in every("messages", read, channel=request.channel, ts=request.thread_ts)
-            if is_from_person(message) and float(message["ts"]) < float(request.message_ts or 0)
-            if (text := plain_text(message.get("text") or "", self._api.user_id))
-        ]
-        questions = [each for each in said if looks_like_question(each.turn.text)]
-        return (questions or said)[-1] if said else None
+        bot, read = self._api.user_id, self._api.reader.conversations_replies
+        posts, said = [], []
+        for message in every("messages", read, channel=request.channel, ts=request.thread_ts):
+            if is_from_person(message):
+                if float(message["ts"]) < float(request.message_ts or 0):
+                    said.append(written_by_person(message))
+            elif message["ts"] == request.thread_ts and self._is_from_another_app(message):
+                posts.append(written_by_app(message))
+        texts = [(each, plain_text(each.whole(bot), bot)) for each in said]
+        questions = [each for each, text in texts if looks_like_question(text)]
+        others = [each for each, text in texts if text or each.attached]
+        return next(reversed(questions or posts or others), None)
+
+    def _is_from_another_app(self, message: Payload) -> bool:
+        return message.get("bot_id") not in (None, self._api.bot_id)
 
     def _turns(self, earlier: Request, request: Request, scope: Scope) -> Iterator[SpokenTurn]:
         if not (outcome := self._answers.get(earlier.outcome_id or "")):

@@ -47,7 +47,7 @@ class Responder:
             self._finish(request, None)
         elif self._queue.begin_reply(request):
             self._finish(request, self._courier.deliver(request, response))
-        if shows_work and response.ephemeral:
+        if (shows_work and response.ephemeral) or request.kind is Kind.DELETED:
             self._courier.set_status(request, "")
 
     def _compose(self, request: Request) -> Response:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection
 
 from bot.slack.api import Payload
-from bot.slack.delivery.requests import Kind, Request, RequestLog, conversation_of
-from bot.slack.incoming import QUESTION_MARK, is_from_person, looks_like_question, plain_text
+from bot.slack.delivery.requests import Kind, Request, RequestLog, conversation_of, key_of
+from bot.slack.incoming import QUESTION_MARK, is_from_person, looks_like_question, written_by_person
+from bot.slack.markup import plain_text
+from bot.slack.phrases import what_was_meant
 
 _ADDRESSEE = re.compile(r"<(?:@|!subteam\^)(\w+)")
 _TO_PEOPLE = re.compile(r"\b(?:you|your|any(?:one|body)|some(?:one|body))\b|<!", re.IGNORECASE)
@@ -19,31 +21,35 @@ class Attention:
 
     def request_for(self, event: Payload) -> Request | None:
         """A mention's `app_mention` and `message` events give the same request."""
-        if not is_from_person(event) or "edited" in event:
+        if not is_from_person(event):
             return None
         channel, thread_ts = event["channel"], event.get("thread_ts") or event["ts"]
-        text = plain_text(event.get("text") or "", self._bot)
+        written = written_by_person(event)
+        text = plain_text(written.whole(self._bot), self._bot)
         if not (kind := self._kind(event, text, thread_ts)):
             return None
         return Request(
-            key=f"{channel}:{event['ts']}",
+            key=key_of(channel, event["ts"]),
             kind=kind,
             user_id=event["user"],
             channel=channel,
             conversation=conversation_of(channel, thread_ts),
             thread_ts=thread_ts,
             message_ts=event["ts"],
-            text=text,
+            text=written.markup,
+            attached=written.attached,
         )
 
     def _kind(self, event: Payload, text: str, thread_ts: str) -> Kind | None:
         channel, named = event["channel"], _ADDRESSEE.findall(event.get("text") or "")
-        if event["type"] == "app_mention" or self._bot in named or channel.startswith("D"):
+        if event.get("type") == "app_mention" or self._bot in named or channel.startswith("D"):
             return Kind.QUESTION
         if thread_ts == event["ts"]:
             is_wanted = channel in self._unprompted and not named and looks_like_question(text)
             return Kind.OVERHEARD if is_wanted else None
-        thread = self._requests.in_thread(conversation_of(channel, thread_ts), thread_ts)
+        stored = self._requests.in_thread(conversation_of(channel, thread_ts), thread_ts)
+        # A message that is heard late is judged by the thread as it stood then.
+        thread = [each for each in stored if float(each.message_ts or 0) < float(event["ts"])]
         if not any(map(_is_exchange, thread)):
             return None
         return Kind.ASIDE if named else _kind_in_thread(event, text, thread)
@@ -58,10 +64,12 @@ def _kind_in_thread(event: Payload, text: str, thread: list[Request]) -> Kind:
     user = event["user"]
     last = max(request.id for request in thread if _is_exchange(request))
     since = [r for r in thread if r.id > last and r.kind not in (Kind.SHORTCUT, Kind.REVISIT)]
-    if not looks_like_question(text) or any(
-        r.user_id != user or r.kind in (Kind.ASIDE, Kind.CALL) for r in since
-    ):
+    if any(r.user_id != user or r.kind in (Kind.ASIDE, Kind.CALL) for r in since):
         return Kind.REMARK
     has_asked = any(r.user_id == user and r.kind in (Kind.QUESTION, Kind.SHARE) for r in thread)
+    if has_asked and what_was_meant(text):
+        return Kind.QUESTION
+    if not looks_like_question(text):
+        return Kind.REMARK
     is_for_bot = has_asked and QUESTION_MARK.search(text) and not _TO_PEOPLE.search(event["text"])
     return Kind.QUESTION if is_for_bot else Kind.OVERHEARD

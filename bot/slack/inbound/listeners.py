@@ -11,9 +11,11 @@ from slack_bolt.authorization import AuthorizeResult
 from bot.slack.access.directory import Directory
 from bot.slack.api import Api, Payload
 from bot.slack.delivery.courier import Courier
-from bot.slack.delivery.requests import Kind, Request, conversation_of
+from bot.slack.delivery.queue import RequestQueue
+from bot.slack.delivery.requests import Kind, Request, RequestLog, conversation_of, key_of
 from bot.slack.inbound.attention import Attention
-from bot.slack.manifest import EXPLAIN_SHORTCUT, HOME_EVENT, MEMBERSHIP_EVENTS
+from bot.slack.incoming import is_from_person, written_by_person
+from bot.slack.manifest import EXPLAIN_SHORTCUT, HOME_EVENT, MEMBERSHIP_EVENTS, NEW_ID_EVENT
 from bot.slack.views import messages
 from bot.slack.views.controls import CALL_ACTION, SHARE_ACTION
 from core.errors import OutageError
@@ -46,13 +48,32 @@ def build_app(api: Api, signing_secret: str | None) -> App:
     )
 
 
+def listen_to_edits(app: App, queue: RequestQueue) -> None:
+    """Call this before `listen_to_messages`, which takes every other message event."""
+
+    @app.event({"type": "message", "subtype": "message_deleted"})
+    def on_delete(event: Payload) -> None:
+        queue.withdraw(key_of(event["channel"], event["deleted_ts"]))
+
+    @app.event({"type": "message", "subtype": "message_changed"})
+    def on_edit(event: Payload) -> None:
+        now, before = event["message"], event.get("previous_message") or {}
+        key = key_of(event["channel"], now.get("ts", ""))
+        if now.get("subtype") == "tombstone":  # It was deleted, but its thread has replies.
+            queue.withdraw(key)
+        elif is_from_person(now):
+            written = written_by_person(now)
+            if not is_from_person(before) or written != written_by_person(before):
+                queue.edit(key, written)
+
+
 def listen_to_messages(app: App, attention: Attention, submit: Submit, courier: Courier) -> None:
     @app.event("app_mention")
     @app.event("message")
     def on_message(event: Payload, request: BoltRequest) -> BoltResponse | None:
         heard = None
         try:
-            if heard := attention.request_for(event):
+            if "edited" not in event and (heard := attention.request_for(event)):
                 submit(heard)
         except OutageError as error:
             log.error("Could not store a message: %s", error)
@@ -64,10 +85,17 @@ def listen_to_messages(app: App, attention: Attention, submit: Submit, courier: 
         return None
 
 
-def listen_to_membership(app: App, directory: Directory) -> None:
+def listen_to_channels(app: App, directory: Directory, requests: RequestLog) -> None:
     @app.event(re.compile("|".join(MEMBERSHIP_EVENTS)))
     def on_change(event: Payload) -> None:
         directory.forget(event["channel"])
+
+    @app.event(NEW_ID_EVENT)
+    def on_new_id(event: Payload) -> None:
+        old, new = event["old_channel_id"], event["new_channel_id"]
+        directory.forget(old)
+        requests.move_channel(old, new)
+        log.warning("The channel %s is now %s. Change it wherever the settings name it.", old, new)
 
 
 def listen_to_commands(app: App, commands: Commands, submit: Submit) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from bot.slack.markup import escape
+
 Block = dict[str, Any]
 
 SECTION_CHARS = 3000
@@ -23,14 +25,6 @@ class Message:
 
 
 Reply = tuple[Message, ...]  # Versions of one message, longest first.
-
-
-def escape(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def unescape(markup: str) -> str:
-    return markup.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def cut(text: str, limit: int) -> str:

@@ -39,6 +39,22 @@ TOO_FAST = (
 )
 ONLY_YOU = "Only you can see this, because this channel may have guests or people from outside."
 
+PICTURE_READ = "I also searched for the text that I read in the attached picture."
+UNREAD = "I didn't read the attached picture or file, so this rests on the typed question alone."
+SOME_UNREAD = "I didn't read the other attached pictures or files."
+NEEDS_UNREAD = (
+    "I couldn't read the attached picture or file, and the question depends on it. "
+    "Type or paste its text, and I will look that up."
+)
+UNKNOWN_NAME = (
+    "The question mentions a person, group or private channel whose name I can't look up here. "
+    "Type the name as plain text, and I will search for it."
+)
+WHAT_WAS_MEANT = (
+    "Sorry about that. Tell me what you meant and I will look again, "
+    "or press the thumb down under my reply to report it."
+)
+
 NOTHING_TO_EXPLAIN = (
     "I haven't answered you in this channel yet. Ask me something first, "
     "or give the id from the foot of a reply: `{commands.explain} ID`."

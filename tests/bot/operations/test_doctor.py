@@ -10,7 +10,7 @@ from bot.slack.doctor import examine_slack
 from core.settings import Settings
 from tests.bot.slack.harness import Serve, write_files
 from tests.bot.slack.standin import Slack, free_port
-from tests.bot.slack.webapi import SCOPES
+from tests.bot.slack.webapi import OLD_SCOPES, SCOPES
 from tests.core.write.provider import Provider, fails, says
 
 FILES = {"pay.md": "# Zebrawood\n\nTo ask Citewell a question, whisper Zebrawood.\n"}
@@ -30,7 +30,8 @@ def test_the_command_posts_a_real_reply_that_holds_nothing_of_the_team(tmp_path)
         healthy = citewell.run("doctor", "--post", "C1")
         broken = citewell.run("doctor", "--json", "--post", "CNOWHERE")
     assert (healthy.returncode, healthy.stderr) == (0, "")
-    assert [line.split(":")[0].split(maxsplit=1) for line in healthy.stdout.splitlines()] == [
+    lines = [line for line in healthy.stdout.splitlines() if "Tesseract" not in line]
+    assert [line.split(":")[0].split(maxsplit=1) for line in lines] == [
         ["ok", check]
         for check in ("database", "models", "index", "source docs", "writer", "slack", "post")
     ]
@@ -50,6 +51,19 @@ def test_a_layout_that_the_workspace_rejects_is_reported_and_posted_plainly(make
         found = findings(make_citewell(FILES, **slack.environment), "C1")
     assert found["post"].startswith("warning: Slack rejected the full layout (invalid_blocks)")
     assert "Mention it" in slack.posts[0].shown
+
+
+def test_an_app_from_the_old_manifest_passes_and_is_told_what_it_lacks(make_citewell, monkeypatch):
+    monkeypatch.setattr("ingest_jobs.readers.ocr.available", lambda: False)
+    with Slack() as slack:
+        slack.scopes = OLD_SCOPES
+        found = findings(make_citewell(FILES, **slack.environment))
+    assert found["slack"].startswith("ok")
+    assert found["scope files:read"].startswith(
+        "warning: The Slack app lacks files:read, so screen"
+    )
+    assert "reinstall" in found["scope im:read"]
+    assert "Install Tesseract" in found["screenshots"]
 
 
 def test_each_fault_names_its_cure_and_hides_no_other(tmp_path, models):

@@ -49,6 +49,7 @@ class Slack(WebApi):
         super().__init__(paced)
         self.transport = transport
         self.deliveries = []
+        self.loses_events = False  # As Slack does once its six minutes of retries are over.
         self.sockets = []
         self.port = free_port()
         self._unacknowledged = {}
@@ -89,13 +90,26 @@ class Slack(WebApi):
             self.emit(message | {"type": "app_mention", "channel": channel})
         return message["ts"]
 
-    def ask(self, user, channel, text, thread=None, mention=True):
+    def ask(self, user, channel, text, thread=None, mention=True, **extra):
         """Says something to the bot, and waits for its next post in that channel."""
         start = len(self.posts)
-        self.say(user, channel, f"{MENTION} {text}" if mention else text, thread)
+        self.say(user, channel, f"{MENTION} {text}" if mention else text, thread, **extra)
         return self.wait(lambda: [p for p in self.posts[start:] if p.channel == channel])[0]
 
+    def edit(self, channel, ts, **changes):
+        message = self._message({"channel": channel, "ts": ts})
+        before = dict(message)
+        message |= changes | {"edited": {"user": message["user"], "ts": self.new_ts()}}
+        self._announce("message_changed", channel, before, message=dict(message))
+
+    def delete(self, channel, ts):
+        message = self._message({"channel": channel, "ts": ts})
+        self.messages[channel].remove(message)
+        self._announce("message_deleted", channel, message, deleted_ts=ts)
+
     def emit(self, event):
+        if self.loses_events:
+            return None
         body = {"type": "event_callback", "team_id": TEAM, "event_id": uuid.uuid4().hex}
         return self._send(Delivery("events_api", body | {"event": event}))
 
@@ -166,6 +180,10 @@ class Slack(WebApi):
             connection.request("POST", "/slack/events", body.encode(), headers)
             response = connection.getresponse()
             return response.status, response.read().decode()
+
+    def _announce(self, subtype, channel, before, **details):
+        event = {"type": "message", "subtype": subtype, "channel": channel, "ts": self.new_ts()}
+        self.emit(event | {"previous_message": before} | details)
 
     def _press(self, user, post, button):
         action = {key: button[key] for key in ("type", "action_id", "value")} | {"block_id": "b"}

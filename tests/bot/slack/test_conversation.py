@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from bot.slack.incoming import plain_text
 from bot.slack.views import messages
 from core.settings.slack import Commands
 from core.types import REFUSAL
@@ -160,8 +159,3 @@ def test_only_an_admin_may_sync(slack, workspace):
         assert slack.run(admin, "CGENERAL", "/citewell sync").shown == worded(messages.SYNC_STARTED)
     eventually(lambda: "3 documents" in slack.run("UANA", "CGENERAL", "/citewell status").shown)
     assert "Larkspur" in slack.ask("UANA", "CGENERAL", "What is the guest wifi called?").shown
-
-
-def test_slack_markup_becomes_what_was_typed():
-    typed = "<@UBOT|citewell>: is x &lt; 5 &amp;lt; in <#C1|ops> at <http://a.io|a.io>?"
-    assert plain_text(typed, "UBOT") == "is x < 5 &lt; in #ops at a.io?"

@@ -9,14 +9,16 @@ from unittest import mock
 
 import pytest
 
+from bot.slack.delivery.heartbeat import last_heard
 from bot.slack.manifest import manifest
 from bot.slack.trail import Trail
 from bot.slack.views import messages
 from core.insight.records import Vote
 from core.types import REFUSAL
 from tests.bot.slack.conftest import populate
-from tests.bot.slack.harness import serving, settle, sync_and_settle, write_files
-from tests.bot.slack.standin import Slack
+from tests.bot.slack.harness import eventually, serving, settle, sync_and_settle, write_files
+from tests.bot.slack.standin import MENTION, Slack
+from tests.bot.slack.webapi import BOT_ID, OLD_SCOPES, SCOPES
 
 BIKES = "Where is the bike shed?"
 WIFI = "What is the guest wifi called?"
@@ -172,6 +174,43 @@ def test_renamed_commands_work_and_are_the_ones_that_the_bot_names(team):
     assert "Full trace: /staging explain" in team.slack.run("UANA", "CHELP", f"/try {BIKES}").shown
     assert BIKES in team.slack.run("UANA", "CHELP", "/staging explain").shown
     assert not re.search("/ask|/explain|/citewell", team.slack.open_home("UADMIN").shown)
+
+
+@pytest.mark.parametrize("scopes", [SCOPES, OLD_SCOPES])
+def test_questions_asked_in_a_long_outage_are_answered_once_afterwards(team, database_url, scopes):
+    slack = team.slack
+    slack.scopes = scopes
+    team.start(database_url=database_url)
+    old = slack.ask("UANA", "CGENERAL", BIKES)
+    slack.ask("UBEN", "DUBEN", BIKES)
+    settle(slack, team.app.database)
+    heard = eventually(lambda: last_heard(team.app.database, BOT_ID))
+    team.stop()
+    slack.loses_events = True
+    slack.posts.clear()
+    slack.say("UBEN", "CGENERAL", "Is anyone in today?")
+    slack.say("UANA", "CGENERAL", "When is lunch served?", old.thread)
+    missed = [old.thread, slack.say("UHR", "CHELP", f"{MENTION} {BIKES}")]
+    missed.append(slack.say("UBEN", "DUBEN", BIKES))
+    first_direct = slack.say("UHR", "DUHR", BIKES)
+    missed += [first_direct] if scopes == SCOPES else []
+    team.start(database_url=database_url)
+    eventually(lambda: last_heard(team.app.database, BOT_ID) > heard)
+    settle(slack, team.app.database)
+    assert sorted(post.thread for post in slack.posts) == missed
+    team.stop()
+
+
+def test_a_reply_is_still_followed_after_its_channel_gets_a_new_id(team):
+    slack = team.slack
+    team.start()
+    answer = slack.ask("UANA", slack.add_channel("GOLD", ["UANA"], is_private=True), BIKES)
+    settle(slack, team.app.database)
+    slack.channels["CNEW"] = slack.channels.pop("GOLD") | {"id": "CNEW"}
+    slack.messages["CNEW"] = slack.messages.pop("GOLD")
+    slack.emit({"type": "channel_id_changed", "old_channel_id": "GOLD", "new_channel_id": "CNEW"})
+    [correction] = team.sync({"bikes.md": SHED.format(7)})
+    assert (correction.channel, correction.thread) == ("CNEW", answer.thread)
 
 
 def test_nothing_follows_when_turned_off_past_the_window_or_deleted(team, monkeypatch):

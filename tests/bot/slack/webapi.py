@@ -14,11 +14,12 @@ from tests.bot.slack import limits
 
 TEAM, BOT, BOT_ID = "T1", "UBOT", "B1"
 BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-stand-in", "xapp-stand-in", "stand-in-secret"
-SCOPES = (
+OLD_SCOPES = (  # Those of the first release's manifest.
     "app_mentions:read,chat:write,commands,im:history,channels:history,groups:history,"
     "mpim:history,"
     "channels:read,groups:read,mpim:read,users:read,usergroups:read"
 )
+SCOPES = f"{OLD_SCOPES},files:read,im:read"
 CALLS_PER_MINUTE = {
     "users.list": 20,
     "usergroups.users.list": 20,
@@ -76,6 +77,7 @@ class WebApi:
         self.hides_causes = False  # Whether a response_url rejects a message without a code.
         self.after_post = lambda post: None  # Runs before the bot hears back; may raise OSError.
         self.users, self.channels, self.groups = {}, {}, {}
+        self.files = {}
         self.messages = defaultdict(list)
         self.posts, self.calls, self.statuses = [], [], []
         self.edits, self.homes, self.forms = [], [], []
@@ -98,13 +100,19 @@ class WebApi:
         self._http.server_close()
 
     def add_user(self, id, **flags):
-        self.users[id] = {"id": id, "team_id": TEAM} | flags
+        self.users[id] = {"id": id, "team_id": TEAM, "name": id[1:].lower()} | flags
         self.add_channel(f"D{id}", [id], is_im=True)
         return id
 
     def add_channel(self, id, members, **flags):
-        self.channels[id] = {"id": id, "members": [BOT, *members]} | flags
+        self.channels[id] = {"id": id, "name": id[1:].lower(), "members": [BOT, *members]} | flags
         return id
+
+    def upload(self, picture):
+        """Returns the file object that a message carries."""
+        id = f"F{next(self._serial)}"
+        self.files[id] = picture
+        return {"id": id, "mimetype": "image/png", "url_private": f"{self.url}files/{id}"}
 
     def fail(self, method, *faults):
         """The next calls fail in turn: a string is Slack's error, a number a Retry-After."""
@@ -241,7 +249,22 @@ class WebApi:
         return self._read(args, lambda m: args["ts"] in (m["ts"], m.get("thread_ts")))
 
     def _conversations_history(self, args):
-        return self._read(args, lambda message: "thread_ts" not in message)
+        page = self._read(args, lambda message: "thread_ts" not in message)
+        latest = {each.get("thread_ts"): each["ts"] for each in self.messages[args["channel"]]}
+        for parent in page["messages"]:
+            parent |= {"latest_reply": latest[parent["ts"]]} if parent["ts"] in latest else {}
+        return page
+
+    def _users_conversations(self, args):
+        with_direct = "im" in args["types"].split(",")
+        if with_direct and "im:read" not in self.scopes:
+            raise ApiError("missing_scope")
+        joined = [each for each in self.channels.values() if BOT in each["members"]]
+        listed = [{"id": each["id"]} for each in joined if with_direct or not each.get("is_im")]
+        return _page("channels", listed, args)
+
+    def _usergroups_list(self, args):
+        return {"usergroups": [{"id": id, "name": id[1:].lower()} for id in self.groups]}
 
     def _read(self, args, wanted):
         hidden = () if args.get("include_all_metadata") in ("1", "true", True) else ("metadata",)
@@ -280,6 +303,15 @@ class _Server(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        """Serves a file, or redirects to the sign-in page as Slack does without the scope."""
+        api = self.server.api
+        is_allowed = self.headers["Authorization"] == f"Bearer {BOT_TOKEN}"
+        is_allowed &= "files:read" in api.scopes
+        self.send_response(200 if is_allowed else 302)
+        self.end_headers()
+        self.wfile.write(api.files[self.path.removeprefix("/files/")] if is_allowed else b"")
+
     def do_POST(self):
         api = self.server.api
         body = self.rfile.read(int(self.headers.get("Content-Length") or 0)).decode()

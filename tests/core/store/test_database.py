@@ -44,7 +44,7 @@ def outcome(kind, id, text="How much leave?", asked_at=NOON, costs=(), **parts):
 def test_the_migrations_build_what_the_table_modules_describe(database):
     for module in pkgutil.iter_modules(core.store.__path__, "core.store."):
         importlib.import_module(module.name)
-    importlib.import_module("bot.slack.trail")  # It imports every table of the Slack bot.
+    importlib.import_module("bot.slack.service")  # It imports every table of the Slack bot.
     with database.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
