@@ -26,7 +26,7 @@ def as_line(record: Record) -> dict[str, Any]:
 
 
 def write_csv(records: Iterable[Record], stream: BinaryIO) -> None:
-    """In UTF-8 with a byte-order mark, without which Excel garbles accents."""
+    """Writes UTF-8 with a byte-order mark, without which Excel garbles accents."""
     writer = csv.DictWriter(codecs.getwriter("utf-8-sig")(stream), _COLUMNS)
     writer.writeheader()
     for record in records:

@@ -28,7 +28,7 @@ Reply = tuple[Message, ...]  # Versions of one message, longest first.
 
 
 def cut(text: str, limit: int) -> str:
-    """The text, or as many of its words as fit with an ellipsis."""
+    """Returns the text, or as many of its words as fit with an ellipsis."""
     if len(text) <= limit:
         return text
     head = text[: max(limit - 1, 0)]
@@ -44,13 +44,13 @@ def cut_to_bytes(text: str, limit: int) -> str:
 
 
 def fallback_text(body: str, footer: str = "") -> str:
-    """A message's top-level text. The body gives way, so that the footer survives."""
+    """Returns a message's top-level text. The body is cut first, so that the footer survives."""
     footer = cut(escape(footer), TEXT_CHARS // 2)
     return f"{cut(escape(body), TEXT_CHARS - len(footer) - 2)}\n\n{footer}".strip()
 
 
 def notice(markup: str) -> Reply:
-    """One of Citewell's own sentences, which may hold mrkdwn."""
+    """Makes a reply of one of Citewell's own sentences, which may hold mrkdwn."""
     return (Message(markup),)
 
 
@@ -92,7 +92,7 @@ def button(label: str, action_id: str, value: str) -> Block:
 
 
 def run(text: str, url: str | None = None, **styles: bool) -> Block:
-    """A stretch of rich text, which is a link if it has a `url`."""
+    """Makes a stretch of rich text, which is a link if it has a `url`."""
     element: Block = {"type": "link", "url": url} if url else {"type": "text"}
     style = {name: True for name, is_on in styles.items() if is_on}
     return element | {"text": text} | ({"style": style} if style else {})
@@ -108,12 +108,12 @@ def rich_text(paragraphs: Iterable[Block]) -> Block:
 
 
 def literal(text: str) -> Block:
-    """Plain text that may be longer than a section holds."""
+    """Makes a block of plain text that may be longer than a section holds."""
     return rich_text([paragraph([run(cut(text, BLOCKS_CHARS))])])
 
 
 def length(value: Any) -> int:
-    """How many characters of text and links some blocks hold."""
+    """Counts the characters of text and links that some blocks hold."""
     if isinstance(value, dict):
         own = (value.get(key) for key in ("text", "url"))
         return sum(len(text) for text in own if isinstance(text, str)) + length([*value.values()])
@@ -121,7 +121,7 @@ def length(value: Any) -> int:
 
 
 def flatten(blocks: Iterable[Block]) -> tuple[Block, ...]:
-    """The same content in the oldest kinds of block, for when Slack rejects the newer ones."""
+    """Recasts blocks in the oldest kinds, for when Slack rejects the newer ones."""
     flat: list[Block] = []
     for block in blocks:
         if block["type"] == "container":

@@ -139,7 +139,7 @@ def _facts(outcome: Outcome) -> str:
     facts = (
         why.strategy,
         f"{why.type} question, {why.complexity}",
-        f"{why.writer} writer",
+        "nothing drafted" if why.writer == "none" else f"{why.writer} writer",
         f"{why.tokens:,} tokens",
         "no cost" if why.cost_usd == 0 else cost,
         f"{outcome.seconds:.1f} s",
