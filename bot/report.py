@@ -14,7 +14,7 @@ _WORDS_OF_LINE = re.compile(r"\S(?:.*\S)?")
 
 
 def answer_text(outcome: Outcome) -> str:
-    """The reply as Markdown: each statement under its heading, with bold, links and [n] marks."""
+    """Returns the reply as Markdown, with headings, bold, links and [n] marks."""
     if isinstance(outcome, Refusal):
         return REFUSAL
     return "\n\n".join(
@@ -24,14 +24,14 @@ def answer_text(outcome: Outcome) -> str:
 
 
 def plain_text(outcome: Outcome) -> str:
-    """The reply's words alone, for a conversation's history and for scoring."""
+    """Returns the reply's words alone, for a conversation's history and for scoring."""
     if isinstance(outcome, Refusal):
         return REFUSAL
     return "\n".join(statement.text for statement in outcome.statements)
 
 
 def headed_statements(answer: Answer) -> list[tuple[str, Statement]]:
-    """Each statement with its heading, which is blank where it would repeat the one before."""
+    """Pairs each statement with its heading, blank where it would repeat the one before."""
     before = ["", *(statement.heading for statement in answer.statements)]
     return [
         ("" if statement.heading == previous else statement.heading, statement)
@@ -40,7 +40,7 @@ def headed_statements(answer: Answer) -> list[tuple[str, Statement]]:
 
 
 def marks(statement: Statement) -> str:
-    """What follows a statement: its [n] marks, on a line of their own after a code block."""
+    """Returns a statement's [n] marks, on a line of their own after a code block."""
     numbers = "".join(f"[{number}]" for number in statement.citations)
     gap = "\n" if statement.text.rstrip().endswith("```") else " "
     return gap + numbers if numbers else ""

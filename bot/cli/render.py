@@ -44,7 +44,7 @@ def section(title: str, body: RenderableType) -> Group:
 
 
 def pairs(rows: Iterable[tuple[str, str | Text]]) -> Table:
-    """Labels on the left, and beside each its value, wrapped in its own column."""
+    """Lays out labels on the left and, beside each, its value wrapped in its own column."""
     grid = Table.grid(padding=(0, 1))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
@@ -54,7 +54,7 @@ def pairs(rows: Iterable[tuple[str, str | Text]]) -> Table:
 
 
 def reply(outcome: Outcome | SmallTalk) -> Group:
-    """The answer and its sources, or the refusal, its reason and the closest pages."""
+    """Lays out the answer and its sources, or the refusal, its reason and the closest pages."""
     if isinstance(outcome, SmallTalk):
         return Group(text(outcome.text))
     parts: list[RenderableType] = []
@@ -78,7 +78,7 @@ def footer(outcome: Outcome, how_to_explain: str) -> Group:
 
 
 def trace(outcome: Outcome) -> Group:
-    """Everything that was stored about how the outcome came to be, rejected drafts included."""
+    """Lays out all that was stored about how the outcome came to be, rejected drafts included."""
     why = outcome.explanation
     verdict = "Why this answer" if isinstance(outcome, Answer) else "Why no answer"
     parts = [

@@ -5,10 +5,8 @@ from collections.abc import Callable
 
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _ID = re.compile(r"(?:[@#]|!subteam\^)(\w+)")
-_MENTION = r"<(?:@|!subteam\^)[^<>]*>"
-_COPIED_IN = re.compile(  # These people are no part of the question.
-    rf"\b(?:cc|fyi):? ?(?:{_MENTION}[ ,]*)+|(?<=\?)(?:\s*{_MENTION},?)+\s*$", re.IGNORECASE
-)
+# People who are only copied in are no part of the question.
+_COPIED_IN = re.compile(r"\bcc:? ?(?:<(?:@|!subteam\^)[^<>]*>[ ,]*)+", re.IGNORECASE)
 
 
 def escape(text: str) -> str:
