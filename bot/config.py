@@ -25,6 +25,7 @@ from bot.config_faults import (
 )
 from core.errors import SettingsError, UnreadableError
 from core.settings import Settings
+from core.settings.sources import FolderConfig, SourceConfig
 from ingest_jobs.readers.text import decode
 
 
@@ -46,6 +47,23 @@ def load_settings() -> Settings:
     except ValidationError as error:
         # The cause holds the values, which may be secrets.
         raise SettingsError(describe_invalid(error, from_variables.keys(), from_toml)) from None
+
+
+def sources_of(settings: Settings) -> tuple[SourceConfig, ...]:
+    """CITEWELL_DOCS and the `[[sources]]` tables or, with neither, the sample."""
+    docs = [FolderConfig(name="docs", path=settings.docs)] if settings.docs else []
+    return (*docs, *settings.sources) or (FolderConfig(name="sample", path=sample_folder()),)
+
+
+def refuse_unknown_sources(settings: Settings) -> None:
+    """For the bot alone: a command may be run without the bot's CITEWELL_DOCS."""
+    names = [source.name for source in sources_of(settings)]
+    for channel in settings.channels:
+        if unknown := sorted(set(channel.sources or ()) - set(names)):
+            raise SettingsError(
+                f"The [[channels]] table of {channel.id} names the source “{unknown[0]}”, which "
+                f"doesn't exist. The sources are: {', '.join(names)}."
+            )
 
 
 def sample_folder() -> Path:

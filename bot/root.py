@@ -7,21 +7,21 @@ from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
-from bot.config import sample_folder
+from bot.config import sources_of
 from core.settings import Settings
-from core.settings.overlap import keep_apart
-from core.settings.sources import FolderConfig, SourceConfig
+from core.settings.sources import SourceConfig
 
 if TYPE_CHECKING:
+    from core.access.policy import Policy
     from core.check.claims.checker import ClaimChecker
     from core.engine import Engine
     from core.models.local import Models
     from core.search.library import Library
     from core.store.answers import AnswerLog
     from core.store.database import Database
+    from core.types import Outcome
     from ingest_jobs.sync import Syncer
 
-_SAMPLE = "sample"
 _SAMPLE_NOTICE = "This comes from Citewell's sample handbook. Set CITEWELL_DOCS to use your own."
 
 
@@ -45,6 +45,8 @@ class Citewell:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.settings_fault: str | None = None  # Why the saved settings are not those in force.
+        self.on_reload: list[Callable[[], None]] = []
         self.locks: defaultdict[str, Lock] = defaultdict(Lock)
         self._opened = ExitStack()
 
@@ -58,12 +60,36 @@ class Citewell:
     def uses_sample(self) -> bool:
         return not (self.settings.docs or self.settings.sources)
 
-    @_part
+    def reload(self, settings: Settings) -> None:
+        """Puts other sources, audiences and channel settings in force."""
+        from core.access.policy import Policy
+
+        policy, used_sample = Policy(sources_of(settings)), self.uses_sample
+        with self.locks["policy"]:
+            self.policy, self.settings, self.settings_fault = policy, settings, None
+        if self.uses_sample != used_sample:
+            vars(self).pop("engine", None)  # It adds the sample's notice to every reply.
+        for listener in self.on_reload:
+            listener()
+
+    def may_show(
+        self, outcome: "Outcome", sources: frozenset[str], deleted_too: bool = False
+    ) -> bool:
+        """Whether a stored outcome may be shown again, to readers of these sources."""
+        from core.store.inventory import may_show
+
+        is_within = outcome.question.sources <= sources
+        return is_within and may_show(self.database, self.policy, outcome, deleted_too)
+
+    @property
     def sources(self) -> tuple[SourceConfig, ...]:
-        if self.uses_sample:
-            return (FolderConfig(name=_SAMPLE, path=sample_folder()),)
-        docs = [FolderConfig(name="docs", path=self.settings.docs)] if self.settings.docs else []
-        return keep_apart((*docs, *self.settings.sources))
+        return sources_of(self.settings)
+
+    @_part
+    def policy(self) -> "Policy":
+        from core.access.policy import Policy
+
+        return Policy(self.sources)
 
     @property
     def source_names(self) -> frozenset[str]:
@@ -93,7 +119,9 @@ class Citewell:
     def library(self) -> "Library":
         from core.search.library import open_library
 
-        library = open_library(self.settings, self.database, self.models.embedder)
+        library = open_library(
+            self.settings, self.database, self.models.embedder, lambda: self.policy
+        )
         self._opened.callback(library.close)
         return library
 

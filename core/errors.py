@@ -21,5 +21,9 @@ class SourceError(CitewellError):
     """A source could not be listed completely, or a document could not be fetched."""
 
 
+class DeniedError(SourceError):
+    """A service says that something is gone or not shared, which is no outage."""
+
+
 class UnreadableError(CitewellError):
     """One file gave no text. The message names the cause and the cure, but not the file."""

@@ -26,34 +26,50 @@ class Schedule:
     def __init__(self, syncer: Syncer, on_sync: Callable[[SyncReport], None]) -> None:
         self._syncer = syncer
         self._scheduler = BackgroundScheduler()
-        self._workers = []
-        for name, line in syncer.schedules.items():
-            worker = _Worker(syncer, name, on_sync)
-            self._scheduler.add_job(worker.wake, cron_trigger(line), misfire_grace_time=None)
-            self._workers.append(worker)
+        self._on_sync = on_sync
+        self._workers: dict[str, _Worker] = {}
+        self._changing = threading.RLock()
 
     def start(self) -> None:
         logging.getLogger("apscheduler").setLevel(logging.WARNING)
         sys.setswitchinterval(_SWITCH_INTERVAL_S)
-        self._scheduler.start()
-        for worker in self._workers:
-            worker.start()
-            worker.wake()
+        with self._changing:
+            self._scheduler.start()
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Takes up the syncer's sources and cron lines as they are now, and syncs each source."""
+        with self._changing:
+            if not self._scheduler.running:
+                return
+            lines = self._syncer.schedules
+            self._scheduler.remove_all_jobs()
+            for name in self._workers.keys() - lines.keys():
+                self._workers.pop(name).retire()
+            for name, line in lines.items():
+                if name not in self._workers:
+                    self._workers[name] = _Worker(self._syncer, name, self._on_sync)
+                    self._workers[name].start()
+                worker = self._workers[name]
+                self._scheduler.add_job(worker.wake, cron_trigger(line), misfire_grace_time=None)
+                worker.wake()
 
     def trigger(self) -> None:
         """Sync every source now. One that is being synced is synced once more afterwards."""
-        for worker in self._workers:
-            worker.wake(requested=True)
+        with self._changing:
+            for worker in self._workers.values():
+                worker.wake(requested=True)
 
     def stop(self) -> None:
-        if not self._scheduler.running:
-            return
-        self._scheduler.shutdown(wait=False)
+        with self._changing:
+            if not self._scheduler.running:
+                return
+            self._scheduler.shutdown(wait=False)
         self._syncer.stop()
-        for worker in self._workers:
+        for worker in self._workers.values():
             worker.retire()
         deadline = time.monotonic() + _STOP_WAIT_S
-        for worker in self._workers:
+        for worker in self._workers.values():
             worker.join(max(0.0, deadline - time.monotonic()))
 
 

@@ -5,19 +5,21 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
+from core.access.policy import Policy, Whereabouts
 from core.settings import Settings
 from core.settings.cron import next_run
 from core.settings.sources import SourceConfig
 from core.store import runs
 from core.store.database import Database
 from core.store.documents import DocumentStore
+from core.store.inventory import listed_documents
 from core.store.runs import SourceStatus, SyncReport
 from core.store.vectors import VectorStore
-from ingest_jobs.sources.registry import open_source
+from ingest_jobs.sources.registry import delete_unused_copies, open_source
 from ingest_jobs.sync_pass import Options, Stage, Stopped, SyncPass, describe
 from ingest_jobs.sync_vectors import Embedder
 
@@ -49,13 +51,17 @@ class Syncer:
         models: HasEmbedder,
         background: bool = False,
     ) -> None:
-        self._settings = settings
-        self._sources = {source.name: source for source in sources}
+        self.configure(settings, sources)
         self._database = database
         self._embedder = models.embedder
         self._background = background
         self._stopping = threading.Event()
         self._retried_at: dict[str, float] = {}
+
+    def configure(self, settings: Settings, sources: Sequence[SourceConfig]) -> None:
+        """A sync under way stops at its next document if its source's table has changed."""
+        self._settings = settings
+        self._sources = {source.name: source for source in sources}
 
     @property
     def schedules(self) -> dict[str, str]:
@@ -104,9 +110,11 @@ class Syncer:
         A routine sync that finds another under way only stands by: it takes over if that one
         dies, and returns None if it finishes.
         """
+        if not (config := self._sources.get(name)):
+            return None
 
         def step(stage: Stage, done: int, total: int) -> None:
-            if self._stopping.is_set():
+            if self._stopping.is_set() or self._sources.get(name) != config:
                 raise Stopped
             if progress:
                 progress(Progress(name, stage, done, total))
@@ -116,14 +124,11 @@ class Syncer:
             with self._lock(name, partial(step, "waiting", 0, 0)):
                 if routine and runs.last_finished_run(self._database, name) not in (last, None):
                     return None
-                options = Options(
-                    _place(self._sources[name]),
-                    self._background,
-                    self._retries(name, routine),
-                    allow_empty,
+                options = Options(self._background, self._retries(name, routine), allow_empty)
+                sync_pass = SyncPass(
+                    self._database, config, self._policy(config), self._embedder, options, step
                 )
-                sync_pass = SyncPass(self._database, name, self._embedder, options, step)
-                return sync_pass.run(partial(open_source, self._sources[name], self._settings))
+                return sync_pass.run(partial(open_source, config, self._settings))
         except Stopped:
             return None
         except Exception as error:  # The database itself failed, so the run cannot be recorded.
@@ -132,8 +137,9 @@ class Syncer:
             return SyncReport(name, dt.datetime.now(dt.UTC), 0.0, error=describe(error))
 
     def prune(self) -> list[SyncReport]:
-        """Delete the sources that the settings do not name, and the vectors of other models."""
+        """Delete the sources that the settings do not name, their git copies, and old vectors."""
         reports = [self._delete(name) for name in self._unnamed()]
+        delete_unused_copies(self._sources.values(), self._settings)
         vectors = VectorStore(self._database, self._embedder.name)
         vectors.drop_other_models()
         vectors.drop_unused()
@@ -141,10 +147,16 @@ class Syncer:
 
     def status(self) -> list[SourceStatus]:
         """The sources of the settings, in their order."""
-        return [
-            runs.source_status(self._database, name, self._sources[name].kind, next_run(line))
-            for name, line in self.schedules.items()
-        ]
+        sources, shared = self._sources, self._settings.sync_schedule
+        policy = Policy(list(sources.values()))
+        statuses = []
+        for name, each in sources.items():
+            due = next_run(each.schedule or shared)
+            status = runs.source_status(self._database, name, each.kind, due)
+            # A file's name is for its audience too, even before a sync has caught up.
+            shown = (f for f in status.unread if not policy.restriction(Whereabouts(name, f.path)))
+            statuses.append(replace(status, unread=tuple(shown)))
+        return statuses
 
     def leftovers(self) -> list[SourceStatus]:
         """Sources that are stored, but that the settings do not name."""
@@ -153,6 +165,12 @@ class Syncer:
     def stop(self) -> None:
         """End every sync, now and later, at its next document. All that is stored stays whole."""
         self._stopping.set()
+
+    def _policy(self, config: SourceConfig) -> Policy:
+        """What restricted sources hold counts too, in case their own roots are out of reach."""
+        sources = list((self._sources | {config.name: config}).values())
+        rivals = [source.name for source in sources if config.is_open and not source.is_open]
+        return Policy(sources, listed_documents(self._database, rivals))
 
     def _unnamed(self) -> list[str]:
         return [name for name in runs.stored_sources(self._database) if name not in self._sources]
@@ -166,7 +184,8 @@ class Syncer:
             store.remove(list(known.values()))
             run.forget_source()
         seconds = time.monotonic() - started
-        return SyncReport(name, dt.datetime.now(dt.UTC), seconds, removed=tuple(sorted(known)))
+        removed = tuple(sorted(path for path, document in known.items() if document.has_text))
+        return SyncReport(name, dt.datetime.now(dt.UTC), seconds, removed=removed)
 
     def _retries(self, name: str, routine: bool) -> bool:
         now = time.monotonic()
@@ -184,9 +203,3 @@ class Syncer:
                     return
             waiting()
             time.sleep(_LOCK_POLL_S)
-
-
-def _place(source: SourceConfig) -> str:
-    if source.kind == "folder":
-        return str(source.path.expanduser().resolve())
-    return str(getattr(source, "url", source.kind))

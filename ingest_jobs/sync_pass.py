@@ -1,18 +1,22 @@
-"""One pass over one source: list it, read what changed, remove what left, embed what is new."""
+"""One pass over one source: list it, remove what left, read what changed, embed what is new."""
 
 import datetime as dt
 import hashlib
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Literal
 
-from core.errors import CitewellError, SourceError, UnreadableError
-from core.store.columns import storable
+from core.access.locators import place_of
+from core.access.policy import Policy
+from core.access.states import DocumentState, Omission
+from core.documents import Reading
+from core.errors import CitewellError, DeniedError, SourceError, UnreadableError
+from core.settings.sources import SourceConfig
 from core.store.database import Database
 from core.store.documents import Document, DocumentStore, Update
 from core.store.runs import Run, SyncReport
@@ -22,8 +26,10 @@ from ingest_jobs import chunker
 from ingest_jobs.credentials import masking
 from ingest_jobs.readers import ocr
 from ingest_jobs.readers import registry as readers
+from ingest_jobs.readers.notes import SpeakerNotes
 from ingest_jobs.readers.partial import PartialReading
-from ingest_jobs.sources.base import Content, Entry, Source
+from ingest_jobs.sources.base import OUTAGES_IN_A_ROW, Content, Entry, Source
+from ingest_jobs.sync_listing import Listing, as_listed, entry_of, omit
 from ingest_jobs.sync_vectors import Embedder, VectorFiller
 
 log = logging.getLogger(__name__)
@@ -32,7 +38,8 @@ Stage = Literal["waiting", "listing", "reading", "embedding"]
 
 _COMMIT_EVERY_S = 0.5
 _COMMIT_ROWS = 1000  # Other writers wait while these are stored, for about a tenth of a second.
-_OUTAGES_IN_A_ROW = 3  # Fewer may be the fault of single documents, which must not stop the rest.
+_DRAFT = Omission(DocumentState.DRAFT, "It is marked as a draft, or as not published.")
+_EMPTY = Omission(DocumentState.EMPTY, "It holds no text that a reader would see.")
 
 
 class Stopped(BaseException):
@@ -41,10 +48,9 @@ class Stopped(BaseException):
 
 @dataclass(frozen=True)
 class Options:
-    place: str  # Where the source is read from.
     background: bool
     retry_unread: bool  # Parse again the unchanged files that could not be read.
-    allow_empty: bool  # Believe a listing that has suddenly become empty.
+    allow_empty: bool  # Believe a listing that is suddenly empty, and delete what is denied.
 
 
 class SyncPass:
@@ -53,20 +59,25 @@ class SyncPass:
     def __init__(
         self,
         database: Database,
-        source: str,
+        config: SourceConfig,
+        policy: Policy,
         embedder: Embedder,
         options: Options,
         progress: Callable[[Stage, int, int], None],
     ) -> None:
-        self._run = Run(database, source)
+        self._config = config
+        self._policy = policy
+        self._run = Run(database, config.name)
         self._documents = DocumentStore(database, self._run)
         self._vectors = VectorStore(database, embedder.name)
-        self._filler = VectorFiller(self._vectors, source, embedder, options.background)
+        self._filler = VectorFiller(self._vectors, config.name, embedder, options.background)
         self._embedder = embedder
         self._options = options
         self._progress = progress
         versions = readers.VERSION, masking.VERSION, chunker.VERSION, keywords.VERSION
         self._recipe = " ".join([*map(str, versions), embedder.name])
+        if config.speaker_notes:
+            self._recipe += " notes"
         self._added: list[str] = []
         self._changed: list[str] = []
         self._removed: list[str] = []
@@ -89,47 +100,49 @@ class SyncPass:
         )
         return self._run.finish(report)
 
-    def _attempt(self, step: Callable[[], None]) -> bool:
+    def _attempt(self, step: Callable[[], None]) -> None:
         try:
             step()
         except Exception as error:
             self._errors.append(describe(error))
-            return False
-        return True
 
     def _update_documents(self, open_source: Callable[[], Source]) -> None:
         options = self._options
-        self._run.claim(options.place, serving=options.background, confirmed=options.allow_empty)
+        self._run.claim(
+            place_of(self._config), serving=options.background, confirmed=options.allow_empty
+        )
         for batch in _commits(masking.mask_stored(self._documents)):
             self._documents.write(batch)
         known = self._documents.known()
-        listed: dict[str, Entry] = {}
         with closing(open_source()) as source:
-            complete = self._attempt(lambda: self._list(source, known, listed))
-            self._attempt(lambda: self._store(self._updates(source, known, listed), known))
-            if complete:
-                self._remove_unlisted(source, known, listed)
+            listing = self._list(source, known)
+            # First, so that a long read keeps nothing answering that should have stopped.
+            self._attempt(lambda: self._settle(source, known, listing))
+            self._store(self._updates(source, known, listing.entries), known)
 
-    def _list(self, source: Source, known: dict[str, Document], listed: dict[str, Entry]) -> None:
+    def _list(self, source: Source, known: dict[str, Document]) -> Listing:
+        listing = Listing(self._config, self._policy)
+        remembered = {path: entry_of(each) for path, each in known.items() if each.version}
         self._progress("listing", 0, 0)
-        for entry in source.entries({path: _entry(document) for path, document in known.items()}):
-            listed.setdefault(storable(entry.path), entry)
-            self._progress("listing", len(listed), 0)
+        try:
+            for item in source.entries(remembered):
+                listing.add(item)
+                self._progress("listing", len(listing.entries), 0)
+        except Exception as error:
+            listing.break_off(
+                error if isinstance(error, SourceError) else SourceError(describe(error))
+            )
+        self._errors += map(str, listing.errors)
+        return listing
 
-    def _remove_unlisted(
-        self, source: Source, known: dict[str, Document], listed: dict[str, Entry]
-    ) -> None:
-        """An empty listing looks like a lost mount, so only what left on purpose goes then."""
-        gone = [document for path, document in known.items() if path not in listed]
-        doubtful = set()
-        if not (listed or self._options.allow_empty):
-            doubtful = {d.path for d in gone if d.fingerprint and not source.withdrew(_entry(d))}
-        gone = [document for document in gone if document.path not in doubtful]
-        self._documents.remove(gone)
-        self._removed = [document.path for document in gone if document.fingerprint]
-        if doubtful:
+    def _settle(self, source: Source, known: dict[str, Document], listing: Listing) -> None:
+        settlement = listing.settle(known, source.withdrew, self._options.allow_empty)
+        self._documents.remove(settlement.gone)
+        self._removed += [document.path for document in settlement.gone if document.is_searchable]
+        self._store(settlement.updates, known)
+        if settlement.doubtful:
             raise SourceError(
-                f"It lists no documents at all, so the {len(doubtful):,} stored were kept. "
+                f"It lists no documents at all, so the {settlement.doubtful:,} stored were kept. "
                 "If it really is empty, confirm that with `citewell sync --prune`."
             )
 
@@ -139,7 +152,7 @@ class SyncPass:
         due = []
         for path, entry in listed.items():
             old = known.get(path)
-            new = _as_listed(entry, old)
+            new = as_listed(entry, old)
             if old is None or self._needs_reading(old, new):
                 due.append((entry, new))
             elif new != old:
@@ -153,10 +166,10 @@ class SyncPass:
                 outages = 0
             except SourceError as error:
                 self._errors.append(str(error))
-                update = Update(replace(document, recipe="", problem=str(error)))
+                update = _failed(document, "", str(error))
                 outages += 1
-            yield update
-            if outages == _OUTAGES_IN_A_ROW:
+            yield _in_its_old_place(update, known.get(document.path))
+            if outages == OUTAGES_IN_A_ROW:
                 return
 
     def _needs_reading(self, old: Document, new: Document) -> bool:
@@ -175,35 +188,52 @@ class SyncPass:
         try:
             content = source.fetch(entry)
             return self._parse(content, document)
+        except DeniedError as error:
+            return omit(document, Omission(DocumentState.WITHHELD, str(error)))
         except Exception as error:
             if isinstance(error, CitewellError) and not isinstance(error, UnreadableError):
                 raise
             # No recipe, so that a failed fetch, which is cheap, is tried at every sync.
             recipe = self._recipe_for(troubled=True) if content else ""
-            return Update(replace(document, recipe=recipe, problem=describe(error)))
+            return _failed(document, recipe, describe(error))
 
     def _parse(self, content: Content, document: Document) -> Update:
         title = document.title or _title_from(document.path)
         made_from = repr((self._recipe, title, content.suffix)).encode()
         fingerprint = hashlib.sha256(made_from + content.data).hexdigest()[:32]
         read = replace(document, recipe=self._recipe, fingerprint=fingerprint, problem=None)
+        if read.state not in (DocumentState.DRAFT, DocumentState.EMPTY):
+            read = replace(read, state=DocumentState.SEARCHABLE, reason="")
         if fingerprint == document.fingerprint and not document.warning:
             return Update(read)
-        reading = readers.read(content.data, content.suffix)
-        warning = reading.warning if isinstance(reading, PartialReading) else None
-        recipe = self._recipe_for(troubled=bool(warning))
-        read = replace(read, recipe=recipe, stated_date=reading.date, warning=warning)
+        notes = self._config.speaker_notes
+        reading = readers.read(content.data, content.suffix, speaker_notes=notes)
         chunks = chunker.chunk(masking.mask_reading(reading), title, self._embedder.fits)
-        return masking.masked_update(read, chunks)
+        return masking.masked_update(self._as_read(read, reading, bool(chunks)), chunks)
 
-    def _store(self, updates: Iterator[Update], known: dict[str, Document]) -> None:
+    def _as_read(self, document: Document, reading: Reading, has_text: bool) -> Document:
+        warning = reading.warning if isinstance(reading, PartialReading) else None
+        omission = None if has_text else _DRAFT if reading.is_draft else _EMPTY
+        return replace(
+            document,
+            state=omission.state if omission else DocumentState.SEARCHABLE,
+            reason=omission.reason if omission else "",
+            recipe=self._recipe_for(troubled=bool(warning)),
+            stated_date=reading.date,
+            warning=warning,
+            left_out=reading.left_out,
+            has_notes=any(isinstance(part, SpeakerNotes) for part in reading.parts),
+        )
+
+    def _store(self, updates: Iterable[Update], known: dict[str, Document]) -> None:
         for batch in _commits(updates):
             differing = self._documents.write(batch)
-            for path in (update.document.path for update in batch if update.chunks is not None):
-                if not (path in known and known[path].fingerprint):
-                    self._added.append(path)
-                elif path in differing:
-                    self._changed.append(path)
+            for document in (update.document for update in batch):
+                was_searchable = document.path in known and known[document.path].is_searchable
+                if document.is_searchable != was_searchable:
+                    (self._removed if was_searchable else self._added).append(document.path)
+                elif was_searchable and document.path in differing:
+                    self._changed.append(document.path)
 
     def _embed(self) -> None:
         self._filler.fill(partial(self._progress, "embedding"))
@@ -220,7 +250,7 @@ def describe(error: Exception) -> str:
     return f"It failed unexpectedly, with {type(error).__name__}. The log has the details."
 
 
-def _commits(updates: Iterator[Update]) -> Iterator[list[Update]]:
+def _commits(updates: Iterable[Update]) -> Iterator[list[Update]]:
     """Groups for one transaction each: large enough to be quick, and soon searchable."""
     batch: list[Update] = []
     rows, since = 0, time.monotonic()
@@ -234,18 +264,18 @@ def _commits(updates: Iterator[Update]) -> Iterator[list[Update]]:
         yield batch
 
 
-def _as_listed(entry: Entry, old: Document | None) -> Document:
-    listed: dict[str, Any] = {
-        name: storable(value) if isinstance(value, str) else value
-        for name, value in vars(entry).items()
-    }
-    return Document(**(vars(old) if old else {}) | listed)
+def _failed(document: Document, recipe: str, problem: str) -> Update:
+    """A document that has text keeps it, and is flagged."""
+    if not (document.has_text and document.fingerprint):
+        document = replace(document, state=DocumentState.UNREADABLE, reason="", fingerprint=None)
+    return Update(replace(document, recipe=recipe, problem=problem))
 
 
-def _entry(stored: Document) -> Entry:
-    return Entry(
-        stored.path, stored.version, stored.url, stored.date, stored.title, stored.ref, stored.memo
-    )
+def _in_its_old_place(update: Update, old: Document | None) -> Update:
+    """Text that could not be replaced is still judged by where it was read from."""
+    if old and old.has_text and update.document.problem:
+        return Update(replace(update.document, locators=old.locators))
+    return update
 
 
 def _title_from(path: str) -> str:

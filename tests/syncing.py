@@ -5,18 +5,21 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
 
+from core.access.policy import Policy
 from core.search.library import open_library
 from core.settings import Settings
 from core.settings.sources import FolderConfig
 from core.store.database import open_database
 from core.store.tables import chunks, documents, terms, vectors
 from ingest_jobs.sync import Syncer
+
+_policy = lru_cache(8)(Policy)
 
 
 class CountingEmbedder:
@@ -51,9 +54,12 @@ class Site(ExitStack):
 
     @cached_property
     def library(self):
-        library = open_library(self.settings, self.database, self.embedder)
+        library = open_library(self.settings, self.database, self.embedder, self.policy)
         self.callback(library.close)
         return library
+
+    def policy(self):
+        return _policy(tuple(self.sources))
 
     def write(self, files):
         for name, content in files.items():

@@ -1,16 +1,18 @@
 """`citewell sync` and `citewell status`."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.console import err, out, print_json
+from bot.cli.console import err, out, print_json, warn
 from bot.cli.context import open_citewell
 from bot.printable import printable
+from core.access.states import DocumentState
+from core.errors import SettingsError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,8 +23,8 @@ if TYPE_CHECKING:
 
 _AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _PRUNE_HELP = (
-    "Also delete the stored sources that the settings do not name, "
-    "and the documents of a source that has become empty."
+    "Also delete the stored sources that the settings do not name, with their git copies, "
+    "and the documents of a source that has become empty or is no longer shared."
 )
 _STAGES = {
     "waiting": "waiting for another sync",
@@ -30,6 +32,7 @@ _STAGES = {
     "reading": "reading documents",
     "embedding": "embedding passages",
 }
+_LAST_GOOD = "A running `citewell serve` keeps its last good settings until this is mended."
 _UNREAD_AFTER_SYNC = 10
 
 
@@ -51,13 +54,23 @@ def sync(
         for report in reports:
             _show_report(out, report)
         for report in pruned:
-            _say(out, f"{report.source}: pruned, with {_count(len(report.removed), 'document')}.")
+            say(out, f"{report.source}: pruned, with {counted(len(report.removed), 'document')}.")
     if any(report.error for report in reports):
         raise typer.Exit(1)
 
 
 def status(as_json: _AsJson = False) -> None:
     """Show each source's last sync, next run, counts and unread files."""
+    from bot.config import load_settings, refuse_unknown_sources
+
+    try:
+        settings = load_settings()
+    except SettingsError as error:
+        raise SettingsError(f"{error} {_LAST_GOOD}") from None
+    try:
+        refuse_unknown_sources(settings)
+    except SettingsError as error:
+        warn(f"{error} {_LAST_GOOD}")
     with open_citewell() as app:
         syncer = app.syncer()
         named, leftovers = syncer.status(), syncer.leftovers()
@@ -67,10 +80,10 @@ def status(as_json: _AsJson = False) -> None:
     for source in named:
         _show_status(source)
     for source in leftovers:
-        _say(
+        say(
             out,
             f"{source.source}: not in the settings, so not searched. `citewell sync --prune` "
-            f"deletes its {_count(source.documents, 'document')}.",
+            f"deletes its {counted(source.documents, 'document')}.",
             "dim",
         )
 
@@ -119,7 +132,7 @@ def _progress_bars() -> Iterator[Callable[["Progress"], None]]:
             task = bars.add_task(label, total=step.total or None)
             tasks[step.source] = step.stage, task
             if bars.disable and (step.total > 100 or step.stage == "waiting"):
-                _say(err, f"{label} ({step.total:,})" if step.total else label)
+                say(err, f"{label} ({step.total:,})" if step.total else label)
         bars.update(task, completed=step.done)
 
     with bars:
@@ -129,50 +142,65 @@ def _progress_bars() -> Iterator[Callable[["Progress"], None]]:
 def _show_report(console: "Console", report: "SyncReport") -> None:
     paths = {"added": report.added, "changed": report.changed, "removed": report.removed}
     changes = ", ".join(f"{len(some):,} {verb}" for verb, some in paths.items() if some)
-    stored = _count(report.documents, "document")
+    stored = counted(report.documents, "document")
     held = f"{stored}, {changes or 'nothing changed'}"
     if report.error:
-        _say(console, f"{report.source}: the sync failed. {report.error}", "red")
+        say(console, f"{report.source}: the sync failed. {report.error}", "red")
         if report.documents:
-            _say(console, f"  Still answering from {held if changes else stored}.")
+            say(console, f"  Still answering from {held if changes else stored}.")
     elif report.documents or report.unread or changes:
-        _say(console, f"{report.source}: {held} ({report.seconds:.1f} s).")
+        say(console, f"{report.source}: {held} ({report.seconds:.1f} s).")
     else:
-        _say(console, f"{report.source}: found no documents that Citewell can read.", "yellow")
+        say(console, f"{report.source}: found no documents that Citewell can read.", "yellow")
+    _show_not_searched(console, report.not_searched)
     _show_unread(console, report.unread[:_UNREAD_AFTER_SYNC])
     if (more := len(report.unread) - _UNREAD_AFTER_SYNC) > 0:
-        _say(console, f"  And {more:,} more, which `citewell status` lists.", "yellow")
+        say(console, f"  And {more:,} more, which `citewell status` lists.", "yellow")
 
 
 def _show_status(source: "SourceStatus") -> None:
-    held = f"{_count(source.documents, 'document')}, {_count(source.passages, 'passage')}"
-    _say(out, f"{source.source} ({source.kind}): {held}", "bold")
+    held = f"{counted(source.documents, 'document')}, {counted(source.passages, 'passage')}"
+    say(out, f"{source.source} ({source.kind}): {held}", "bold")
     if source.running:
-        _say(out, "  A sync is under way.")
+        say(out, "  A sync is under way.")
     never = "never" if source.running or source.error else "never. Run `citewell sync`."
-    _say(out, f"  Last success: {_when(source.last_success) if source.last_success else never}")
+    say(out, f"  Last success: {_when(source.last_success) if source.last_success else never}")
     if source.next_run:
-        _say(out, f"  Next run:     {_when(source.next_run)}, if `citewell serve` is running")
+        say(out, f"  Next run:     {_when(source.next_run)}, if `citewell serve` is running")
     if source.error:
         streak = f" {source.failures:,} times in a row" if source.failures > 1 else ""
-        _say(out, f"  Failed{streak}: {source.error}", "red")
+        say(out, f"  Failed{streak}: {source.error}", "red")
+    _show_not_searched(out, source.not_searched)
     _show_unread(out, source.unread)
     for path in source.masked:
-        _say(out, f"  Masked a credential in {path}. Revoke it, and take it out.", "yellow")
+        say(out, f"  Masked a credential in {path}. Revoke it, and take it out.", "yellow")
+
+
+def _show_not_searched(console: "Console", counts: Mapping[str, int]) -> None:
+    causes = [
+        counted(number, state) if state == "draft" else f"{number:,} {state_name(state)}"
+        for state, number in counts.items()
+    ]
+    if causes:
+        say(console, f"  Not searched: {', '.join(causes)}. `citewell pages` says which and why.")
 
 
 def _show_unread(console: "Console", unread: Sequence["Unread"]) -> None:
     for file in unread:
         kept = " Its last good version still answers." if file.kept else ""
         extent = "all of " if file.partly else ""
-        _say(console, f"  Could not read {extent}{file.path}: {file.cause}{kept}", "yellow")
+        say(console, f"  Could not read {extent}{file.path}: {file.cause}{kept}", "yellow")
 
 
-def _say(console: "Console", line: str, style: str | None = None) -> None:
+def state_name(state: str) -> str:
+    return "of an unknown kind" if state == DocumentState.UNKNOWN_KIND else state
+
+
+def say(console: "Console", line: str, style: str | None = None) -> None:
     console.print(printable(line).replace("\n", " "), style=style, soft_wrap=True)
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -14,6 +14,7 @@ from core.errors import CitewellError, OutageError, SourceError
 from core.settings.sources import SourceConfig
 from core.store.runs import source_lock
 from core.write.choose import semantic_embedder
+from ingest_jobs.sources.base import documents_in
 from ingest_jobs.sources.registry import open_source
 
 State = Literal["ok", "warning", "failed", "skipped"]
@@ -88,7 +89,7 @@ def _source(app: Citewell, config: SourceConfig) -> Result:
         if not is_free:
             return "ok", f"{held} A sync is under way."
         with closing(open_source(config, app.settings)) as source:
-            if not any(source.entries({})):  # Stops at the first.
+            if not any(documents_in(source.entries({}))):  # Stops at the first.
                 raise SourceError("It lists no document. Check its place, and any `include` rule.")
     if status.error:
         return "warning", f"It can be reached, but run `citewell sync` again. {status.error}"

@@ -12,9 +12,6 @@ from core.documents import Passage
 from core.draft import NEAR_TOPIC
 from core.models.local import Models
 from core.search.library import Library
-from core.store.database import Database
-from core.store.passages import load_passages
-from core.store.tables import documents
 from core.text.layout import units
 from core.types import Answer, Citation, Refusal
 
@@ -78,8 +75,7 @@ def quotes_the_same(one: Answer, other: Answer) -> bool:
 class Freshness:
     """Remembers the documents that it has read, so make a new one for each look."""
 
-    def __init__(self, database: Database, library: Library, models: Models) -> None:
-        self._database = database
+    def __init__(self, library: Library, models: Models) -> None:
         self._library = library
         self._models = models
         self._sections = lru_cache(200)(self._read_sections)
@@ -129,11 +125,7 @@ class Freshness:
         )
 
     def _read_sections(self, source: str, path: str) -> dict[str, Stretch]:
-        with self._database.connect() as connection:
-            found = load_passages(
-                connection, documents.c.source == source, documents.c.path == path
-            )
         texts = defaultdict(list)
-        for id in sorted(found):
-            texts[found[id].chunk.section].append(found[id].chunk.text)
+        for passage in self._library.document(source, path):
+            texts[passage.chunk.section].append(passage.chunk.text)
         return {section: Stretch("\n\n".join(parts)) for section, parts in texts.items()}

@@ -1,16 +1,19 @@
 """The synced documents as the cascade sees them: found in the index, read from SQL."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 
 import numpy as np
+import sqlalchemy as sa
 from numpy.typing import NDArray
 
+from core.access.policy import Policy
 from core.documents import Passage
 from core.index.base import Embedding, Index, Sparse
 from core.index.follower import Follower
 from core.settings.storage import StorageSettings
+from core.store.batches import batches
 from core.store.database import Database
 from core.store.home import prepare_home
 from core.store.passages import load_passages, stored_id
@@ -21,9 +24,12 @@ from core.text.keywords import inverse_frequency, query_terms
 
 _RRF_K = 60
 _DEPTH = 3  # Each half offers this many times the limit, so that agreement between them counts.
+_DEEPER = 4
 
 
-def open_library(settings: StorageSettings, database: Database, embedder: Embedding) -> "Library":
+def open_library(
+    settings: StorageSettings, database: Database, embedder: Embedding, policy: Callable[[], Policy]
+) -> "Library":
     """Returns once the index holds all that SQL does, rebuilding it if it has to."""
     index: Index
     if settings.qdrant_url:
@@ -34,13 +40,19 @@ def open_library(settings: StorageSettings, database: Database, embedder: Embedd
         from core.index.embedded import EmbeddedIndex
 
         index = EmbeddedIndex(prepare_home(settings.home) / "index", database, embedder)
-    return Library(database, index, embedder.name)
+    return Library(database, index, embedder.name, policy)
 
 
 class Library:
-    """Thread-safe. Sees what any process syncs, and never serves text that SQL has dropped."""
+    """Thread-safe. Sees what any process syncs, and never serves text that SQL has dropped.
 
-    def __init__(self, database: Database, index: Index, model: str) -> None:
+    Every passage that it returns has passed the policy of that moment, whatever the syncs did.
+    """
+
+    def __init__(
+        self, database: Database, index: Index, model: str, policy: Callable[[], Policy]
+    ) -> None:
+        self._policy = policy
         self._database = database
         self._index = index
         self._model = model
@@ -62,17 +74,21 @@ class Library:
             return []
         self._follower.wait_until_level()
         keywords = self._weigh(text, sources) if text else None
-        queries = [keywords, None if vector is None else vector.tolist()]
-        ids = _fuse(
-            self._index.search(query, sources, limit * _DEPTH) for query in queries if query
-        )
-        found: list[Passage] = []
-        with self._database.connect() as connection:
-            while ids and len(found) < limit:  # A second turn only when some hits were stale.
-                best, ids = ids[: limit - len(found)], ids[limit - len(found) :]
-                held = load_passages(connection, chunks.c.id.in_(best))
-                found += [held[id] for id in best if id in held and held[id].source in sources]
-        return found
+        queries = [
+            query for query in (keywords, None if vector is None else vector.tolist()) if query
+        ]
+        depth = limit * _DEPTH
+        while True:  # A second turn only when what the policy hides has crowded out the rest.
+            rankings = [self._index.search(query, sources, depth) for query in queries]
+            found = self._first_allowed(_fuse(rankings), sources, limit)
+            if len(found) == limit or all(len(ranking) < depth for ranking in rankings):
+                return found
+            depth *= _DEEPER
+
+    def document(self, source: str, path: str) -> list[Passage]:
+        """Its passages in order; none, if it is gone or may not be shown."""
+        found = self._load(documents.c.source == source, documents.c.path == path)
+        return [found[id] for id in sorted(found)]
 
     def rarity(self, words: Iterable[str], sources: frozenset[str]) -> dict[str, float]:
         """From 0 for a stop word to 1 for one that no chunk holds, by a word's rarest part."""
@@ -89,12 +105,10 @@ class Library:
     def around(self, passage: Passage, before: int, after: int) -> list[Passage]:
         """The passage among its neighbours, in order; alone, if it has changed since."""
         id = stored_id(passage)
-        with self._database.connect() as connection:
-            near = load_passages(
-                connection,
-                chunks.c.id.between(id - min(before, passage.position), id + after),
-                documents.c.path == passage.document,
-            )
+        near = self._load(
+            chunks.c.id.between(id - min(before, passage.position), id + after),
+            documents.c.path == passage.document,
+        )
         now = near.get(id)
         if now is None or (now.id, now.source) != (passage.id, passage.source):
             return [passage]
@@ -107,6 +121,19 @@ class Library:
 
     def close(self) -> None:
         self._opened.close()
+
+    def _first_allowed(self, ids: list[int], sources: frozenset[str], limit: int) -> list[Passage]:
+        found: list[Passage] = []
+        for best in (ids[:limit], *batches(ids[limit:], 500)):
+            held = self._load(chunks.c.id.in_(best))
+            found += [held[id] for id in best if id in held and held[id].source in sources]
+            if len(found) >= limit:
+                break
+        return found[:limit]
+
+    def _load(self, *where: sa.ColumnElement[bool]) -> dict[int, Passage]:
+        with self._database.connect() as connection:
+            return load_passages(connection, self._policy(), *where)
 
     def _weigh(self, text: str, sources: frozenset[str]) -> Sparse | None:
         with self._database.connect() as connection:

@@ -78,12 +78,9 @@ _Channel = Annotated[
 _Group = Annotated[
     str, _id(r"(?P<id>S[A-Z0-9_]+)", "must be a user group's id, such as S0123ABCD, not its name")
 ]
+_NOTION_ID = r"([^?#]*[-/])?(?P<id>[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12})/?([?#].*)?"
 _NotionId = Annotated[
-    str,
-    _id(
-        r"([^?#]*[-/])?(?P<id>[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12})/?([?#].*)?",
-        "must be the link to a Notion page or database, or its id",
-    ),
+    str, _id(_NOTION_ID, "must be the link to a Notion page or database, or its id")
 ]
 _DriveId = Annotated[
     str,
@@ -112,6 +109,7 @@ class _Source(BaseModel):
     schedule: CronLine | None = Field(None, description="A cron line, in place of the shared one.")
     include: _Patterns = Field((), description="If given, only paths that match are read.")
     exclude: _Patterns = Field((), description="Paths that match are left out.")
+    speaker_notes: bool = Field(False, description="`true` also reads the notes under slides.")
 
     @property
     def is_open(self) -> bool:
@@ -211,6 +209,11 @@ class NotionConfig(_GuardedSource):
     pages: Annotated[tuple[_NotionId, ...], _ONE_OR_MANY] = Field(
         min_length=1, description="Links to pages or databases, read with all that is under them."
     )
+
+    @property
+    def excluded_ids(self) -> list[str]:
+        """The pages that `exclude` names by link or id, which a new title does not change."""
+        return [found["id"] for line in self.exclude if (found := re.fullmatch(_NOTION_ID, line))]
 
 
 class DriveConfig(_GuardedSource):

@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from core.access.states import DocumentState
 from core.documents import Chunk
 from core.store.batches import batches
 from core.store.changes import changing, log_change
@@ -25,7 +26,10 @@ _Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Document:
-    """What the listing last said of a document, and what came of reading it."""
+    """What the listing last said of a document, and what came of reading it.
+
+    What a listing passes over is stored too, with no version and no text.
+    """
 
     path: str
     version: str
@@ -34,6 +38,11 @@ class Document:
     title: str | None
     ref: str
     memo: str
+    locators: tuple[str, ...] = ()
+    state: str = DocumentState.UNREADABLE
+    reason: str = ""  # Why it is not searched, unless `problem` says.
+    left_out: tuple[str, ...] = ()  # What its reader left out on purpose.
+    has_notes: bool = False  # Whether the stored chunks hold speaker notes.
     recipe: str = ""  # The readers and chunker of the last attempt; empty if the fetch failed.
     fingerprint: str | None = None  # Of what the stored chunks were made from; None if never read.
     stated_date: dt.date | None = None
@@ -41,6 +50,14 @@ class Document:
     warning: str | None = None  # What the stored chunks lack, such as scanned pages.
     masked: bool | None = None  # Whether it held a credential; None if it was never scanned.
     id: int | None = None
+
+    @property
+    def is_searchable(self) -> bool:
+        return self.state == DocumentState.SEARCHABLE
+
+    @property
+    def has_text(self) -> bool:
+        return self.state in (DocumentState.SEARCHABLE, DocumentState.WITHHELD)
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,23 @@
 """Reading stored chunks back as passages."""
 
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 
+from core.access.policy import Policy, Whereabouts
+from core.access.states import DocumentState
 from core.documents import Chunk, Link, Passage
 from core.store.tables import chunks, documents
 
 _POSITION_BITS = 32
 LAST_POSITION = (1 << _POSITION_BITS) - 1
 
+IS_SEARCHABLE = documents.c.state == DocumentState.SEARCHABLE.value
+WHEREABOUTS = (documents.c.source, documents.c.path, documents.c.locators, documents.c.has_notes)
 _PASSAGES = sa.select(
     *(column for column in chunks.c if column.name != "keywords"),
-    documents.c.source,
-    documents.c.path,
+    *WHEREABOUTS,
     documents.c.url,
     documents.c.edited_at,
     sa.func.coalesce(documents.c.stated_date, documents.c.date).label("date"),
@@ -31,12 +35,19 @@ def chunk_of(row: sa.Row[*tuple[Any, ...]]) -> Chunk:
     return Chunk(row.title, tuple(row.headings), row.text, row.lead, *place, links, row.anchor)
 
 
+def whereabouts_of(row: sa.Row[*tuple[Any, ...]]) -> Whereabouts:
+    return Whereabouts(row.source, row.path, row.locators, row.has_notes)
+
+
 def stored_id(passage: Passage) -> int:
     return int(passage.id.partition("-")[0])
 
 
-def load_passages(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> dict[int, Passage]:
-    """By chunk id. A passage's own id also changes whenever its text does."""
+def load_passages(
+    connection: sa.Connection, policy: Policy, *where: sa.ColumnElement[bool]
+) -> dict[int, Passage]:
+    """Those that the policy allows, by chunk id. A passage's own id changes with its text."""
+    omission = cache(policy.omission)
     return {
         row.id: Passage(
             id=f"{row.id}-{row.digest[:4].hex()}",
@@ -48,5 +59,6 @@ def load_passages(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> 
             url=row.url,
             edited_at=row.edited_at,
         )
-        for row in connection.execute(_PASSAGES.where(*where))
+        for row in connection.execute(_PASSAGES.where(IS_SEARCHABLE, *where))
+        if not omission(whereabouts_of(row))
     }

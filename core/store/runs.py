@@ -4,10 +4,11 @@ import datetime as dt
 import uuid
 from collections.abc import Collection
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import sqlalchemy as sa
 
+from core.access.states import DocumentState
 from core.errors import OutageError, SourceError
 from core.store.changes import changing
 from core.store.database import Database
@@ -36,7 +37,8 @@ class SyncReport:
     removed: tuple[str, ...] = ()
     embedded: int = 0
     error: str | None = None
-    documents: int = 0
+    documents: int = 0  # Those that are searched.
+    not_searched: dict[str, int] = field(default_factory=dict)  # The rest, counted by state.
     unread: tuple[Unread, ...] = ()  # All of the source's, not only this run's.
     failures: int = 0  # Runs that have failed in a row, this one included.
     failures_before: int = 0
@@ -50,6 +52,7 @@ class SourceStatus:
     last_success: dt.datetime | None
     next_run: dt.datetime | None  # By the schedule, which only `serve` follows.
     documents: int
+    not_searched: dict[str, int]
     passages: int
     unread: tuple[Unread, ...]
     masked: tuple[str, ...]  # The documents that held a credential.
@@ -82,7 +85,7 @@ class Run:
             if served not in (None, place) and not (serving or confirmed):
                 raise SourceError(
                     f"The bot answers from {served} under this name, so {place} was not synced. "
-                    "Use another CITEWELL_HOME to try it, or restart `citewell serve` with it."
+                    "Use another CITEWELL_HOME to try it, or let `citewell serve` sync it."
                 )
             if served != place:
                 connection.execute(self._mine.values(served_from=place if serving else None))
@@ -106,11 +109,13 @@ class Run:
     def finish(self, report: SyncReport) -> SyncReport:
         """Record the run's end, and return the report with the source's totals filled in."""
         with self._database.connect() as connection:
-            count, unread = _holdings(connection, self.source)
+            count, not_searched = _counts(connection, self.source)
+            unread = _unread(connection, self.source)
         with self._database.begin() as connection:
             before = self.confirm(connection)
             failures = before + 1 if report.error else 0
-            report = replace(report, documents=count, failures=failures, failures_before=before)
+            report = replace(report, documents=count, not_searched=not_searched)
+            report = replace(report, failures=failures, failures_before=before)
             success = {} if report.error else {"succeeded_at": report.finished_at}
             connection.execute(
                 self._mine.values(run=None, error=report.error, failures=failures, **success)
@@ -153,7 +158,8 @@ def source_status(
     with source_lock(database, source) as free, database.connect() as connection:
         state = connection.execute(sources.select().where(sources.c.name == source)).first()
     with database.connect() as connection:
-        count, unread = _holdings(connection, source)
+        count, not_searched = _counts(connection, source)
+        unread = _unread(connection, source)
         passages = count_holders(connection, (), [source])[EVERY_CHUNK]
         holders = sa.select(documents.c.path).where(
             documents.c.source == source, documents.c.masked
@@ -167,6 +173,7 @@ def source_status(
         last_success=state.succeeded_at if state else None,
         next_run=next_run,
         documents=count,
+        not_searched=not_searched,
         passages=passages,
         unread=unread,
         masked=masked,
@@ -175,18 +182,25 @@ def source_status(
     )
 
 
-def _holdings(connection: sa.Connection, source: str) -> tuple[int, tuple[Unread, ...]]:
-    """How many documents have been read, and those that could not be, in whole or part."""
+def _counts(connection: sa.Connection, source: str) -> tuple[int, dict[str, int]]:
+    """How many documents are searched, and how many are in each other state."""
+    query = sa.select(documents.c.state, sa.func.count()).where(documents.c.source == source)
+    counts = dict(connection.execute(query.group_by(documents.c.state)).all())
+    searched = counts.pop(DocumentState.SEARCHABLE, 0)
+    return searched, {state.value: counts[state] for state in DocumentState if state in counts}
+
+
+def _unread(connection: sa.Connection, source: str) -> tuple[Unread, ...]:
+    """The documents that could not be read, in whole or part."""
     theirs = documents.c.source == source
-    count = connection.scalar(sa.select(sa.func.count(documents.c.fingerprint)).where(theirs))
     troubled = sa.func.coalesce(documents.c.problem, documents.c.warning).is_not(None)
     unread = [
-        Unread(row.path, row.problem, kept=bool(row.fingerprint))
+        Unread(row.path, row.problem, kept=row.state == DocumentState.SEARCHABLE)
         if row.problem
         else Unread(row.path, row.warning, kept=False, partly=True)
         for row in connection.execute(documents.select().where(theirs, troubled))
     ]
-    return count or 0, tuple(sorted(unread, key=lambda file: file.path))
+    return tuple(sorted(unread, key=lambda file: file.path))
 
 
 def _remember(connection: sa.Connection, report: SyncReport) -> None:

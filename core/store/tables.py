@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from core.store.columns import SafeText, UtcTime
+from core.store.columns import SafeText, Texts, UtcTime
 from core.store.database import metadata
 
 # SQLite keeps rows in key order, with no second index, only for a key declared INTEGER.
@@ -49,6 +49,11 @@ documents = sa.Table(
     sa.Column("warning", SafeText),
     sa.Column("masked", sa.Boolean),
     sa.Column("edited_at", UtcTime),  # When its chunks last changed because its content did.
+    sa.Column("locators", Texts, nullable=False, server_default="[]"),
+    sa.Column("state", sa.Text, nullable=False, server_default="searchable"),
+    sa.Column("reason", SafeText, nullable=False, server_default=""),
+    sa.Column("left_out", Texts, nullable=False, server_default="[]"),
+    sa.Column("has_notes", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 chunks = sa.Table(

@@ -1,9 +1,14 @@
 """What sync asks of every source."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
+
+from core.access.states import Omission
+from core.errors import DeniedError, SourceError
+
+OUTAGES_IN_A_ROW = 3  # Fewer may be the fault of single items, which must not stop the rest.
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,27 @@ class Entry:
     title: str | None = None  # Likewise.
     ref: str = ""  # Whatever the source needs to fetch it, such as a page id.
     memo: str = ""  # Stored, and handed back at the next listing.
+    locators: tuple[str, ...] = ()  # A service's own, or any beyond those that the path gives.
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """Something that a listing saw and leaves out. A path that ends in "/" is a whole folder."""
+
+    path: str
+    omission: Omission
+
+
+@dataclass(frozen=True)
+class Unlisted:
+    """A part of the source that could not be listed, such as a subfolder or a space."""
+
+    path: str  # Ends in "/". Empty if the part is known only by its locators.
+    error: SourceError  # A DeniedError withholds the part's documents; any other keeps them.
+    locators: tuple[str, ...] = ()
+
+
+Listed = Entry | PassedOver | Unlisted
 
 
 @dataclass(frozen=True)
@@ -26,22 +52,43 @@ class Content:
 
 
 class Source(Protocol):
-    def entries(self, known: Mapping[str, Entry]) -> Iterator[Entry]:
-        """Yield every document that may be indexed, given the last sync's entries by path.
+    def entries(self, known: Mapping[str, Entry]) -> Iterator[Listed]:
+        """Account for every document, given the last sync's entries by path.
 
-        Raises SourceError, at any point, unless the listing is complete.
+        Raises SourceError, at any point, if it cannot say which parts remain unlisted.
         """
         ...
 
     def fetch(self, entry: Entry) -> Content:
-        """Raises UnreadableError for a fault of this document, SourceError for an outage."""
+        """Raises UnreadableError for a bad document, DeniedError for one that is refused,
+        and SourceError for an outage."""
         ...
 
     def withdrew(self, entry: Entry) -> bool:
-        """After a complete listing that lacks the entry: whether that was on purpose.
-
-        What is excluded, restricted or archived must leave even if nothing else is listed.
-        """
+        """After a listing that shows nothing at all: whether the entry is known to have left."""
         ...
 
     def close(self) -> None: ...
+
+
+def stop_when_down(listing: Iterable[Listed]) -> Iterator[Listed]:
+    """Ends a service's listing once part after part has failed, since each costs its retries."""
+    outages = 0
+    for item in listing:
+        yield item
+        if not isinstance(item, Unlisted) or isinstance(item.error, DeniedError):
+            outages = 0
+        elif (outages := outages + 1) > OUTAGES_IN_A_ROW:
+            raise item.error
+
+
+def documents_in(listing: Iterable[Listed]) -> Iterator[Entry]:
+    """The entries alone. Raises, after the last, if some part could not be listed."""
+    errors = []
+    for item in listing:
+        if isinstance(item, Entry):
+            yield item
+        elif isinstance(item, Unlisted):
+            errors.append(item.error)
+    if errors:
+        raise errors[0]

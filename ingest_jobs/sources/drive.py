@@ -1,35 +1,35 @@
 """A Google Drive folder or shared drive, read as a service account."""
 
 import datetime as dt
-import json
-import time
 from collections import deque
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from google.auth import crypt, jwt
-from pydantic import BaseModel, ConfigDict, SecretStr, TypeAdapter
+from pydantic import BaseModel, ConfigDict, SecretStr
 from pydantic.alias_generators import to_camel
 
-from core.errors import SourceError, UnreadableError
-from core.settings.sources import ApiAddress, DriveConfig
-from ingest_jobs.readers.registry import SUFFIXES
-from ingest_jobs.sources.base import Content, Entry
-from ingest_jobs.sources.http import Http, paged
+from core.access.locators import drive_base
+from core.access.selection import Selection, suffix_of
+from core.access.states import DocumentState, Omission
+from core.errors import DeniedError, SourceError
+from core.settings.sources import DriveConfig
+from ingest_jobs.sources import clutter
+from ingest_jobs.sources.base import Content, Entry, Listed, PassedOver, Unlisted, stop_when_down
+from ingest_jobs.sources.drive_account import ServiceAccount
+from ingest_jobs.sources.http import Http, Reply, origin, paged
 from ingest_jobs.sources.media import MEDIA_TYPES, suffix_for
-from ingest_jobs.sources.selection import Selection, is_hidden, suffix_of
-from ingest_jobs.sources.titles import segment, unique
+from ingest_jobs.sources.titles import Trail, segment, trail_below, unique
 
-_SCOPE = "https://www.googleapis.com/auth/drive.readonly"
+EXPORT_HOST = "https://docs.google.com"  # The one host beside the API's that gets the token.
 _NATIVE = "application/vnd.google-apps."
 # Sheets and Slides go as Office files: their text exports lose all sheets but one, and slide
 # numbers. Shortcuts are absent: a target inside the folder is listed anyway.
 _EXPORTS = {"document": ".md", "spreadsheet": ".xlsx", "presentation": ".pptx"}
 _FIELDS = (
     "id,name,mimeType,modifiedTime,md5Checksum,webViewLink,driveId,trashed,"
-    "inheritedPermissionsDisabled"
+    "inheritedPermissionsDisabled,permissionIds,parents"
 )
+_LIMITED = Omission(DocumentState.RESTRICTED, "Drive limits it to fewer people than its folder.")
 
 
 class _Shape(BaseModel):
@@ -46,6 +46,8 @@ class _File(_Shape):
     drive_id: str | None = None
     trashed: bool = False
     inherited_permissions_disabled: bool = False  # What Drive calls limited access.
+    permission_ids: set[str] = set()  # A viewer may not be told.
+    parents: list[str] = []
 
     @property
     def native_kind(self) -> str | None:
@@ -56,7 +58,13 @@ class _File(_Shape):
         if self.native_kind:
             return _EXPORTS.get(self.native_kind, "")
         named = suffix_of(self.name)
-        return named if named in SUFFIXES else suffix_for(self.mime_type)
+        return named if named in clutter.READABLE_SUFFIXES else suffix_for(self.mime_type)
+
+    def is_narrower_than(self, folder: "_File") -> bool:
+        """Outside shared drives, an item restricted before 2026 may just lack some permission."""
+        is_comparable = self.permission_ids and not self.drive_id
+        lacks_someone = is_comparable and folder.permission_ids - self.permission_ids
+        return self.inherited_permissions_disabled or bool(lacks_someone)
 
 
 class _Listing(_Shape):
@@ -65,48 +73,8 @@ class _Listing(_Shape):
     incomplete_search: bool = False
 
 
-class _Grant(BaseModel):
-    access_token: SecretStr
-    expires_in: int
-
-
-class _ServiceAccount:
-    """Trades a signed assertion for an access token, and again before that expires."""
-
-    def __init__(self, key: SecretStr | None) -> None:
-        text = key.get_secret_value().strip() if key else ""
-        if not text:
-            raise SourceError("CITEWELL_DRIVE_KEY is not set. Set it in .env or the environment.")
-        try:
-            raw = text if text.startswith("{") else Path(text).expanduser().read_bytes()
-            fields = json.loads(raw, strict=False)  # Quoting may have made real line breaks.
-            self._signer = crypt.RSASigner.from_service_account_info(fields)  # type: ignore[no-untyped-call]
-            self._token_uri = TypeAdapter(ApiAddress).validate_python(fields["token_uri"])
-            self.email = str(fields["client_email"])
-        except (OSError, ValueError, KeyError, TypeError):
-            raise SourceError(
-                "CITEWELL_DRIVE_KEY is neither a service account's JSON key nor the path to one."
-            ) from None
-        self._http = Http(self._token_uri, if_refused="Check the key in CITEWELL_DRIVE_KEY.")
-        self._token = ""
-        self._renew_at = 0.0
-
-    def headers(self) -> dict[str, str]:
-        now = int(time.time())
-        if now >= self._renew_at:
-            claims = {"iss": self.email, "scope": _SCOPE, "aud": self._token_uri}
-            assertion = jwt.encode(self._signer, {**claims, "iat": now, "exp": now + 3600})  # type: ignore[no-untyped-call]
-            form = {
-                "grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer",
-                "assertion": assertion.decode(),
-            }
-            grant = self._http.get(_Grant, self._token_uri, method="POST", data=form)
-            self._token = grant.access_token.get_secret_value()
-            self._renew_at = now + grant.expires_in - 300
-        return {"Authorization": f"Bearer {self._token}"}
-
-    def close(self) -> None:
-        self._http.close()
+class _ExportLinks(_Shape):
+    export_links: dict[str, str] = {}
 
 
 class DriveSource:
@@ -114,78 +82,103 @@ class DriveSource:
         self._folder = config.folder
         self._selection = Selection(config.include, config.exclude)
         self._files_url = f"{api_url}/files"
-        self._account = _ServiceAccount(key)
+        self._account = ServiceAccount(key)
         cure = "Check that the Drive API is enabled in the service account's project."
         self._http = Http(api_url, self._account.headers, if_refused=cure)
-        self._limited: list[str] = []  # The paths of limited-access items.
+        self._exports = Http(EXPORT_HOST, self._account.headers)
+        self._is_drive_member = True
 
-    def entries(self, known: Mapping[str, Entry]) -> Iterator[Entry]:
-        root = self._root()
-        pending = deque([] if root.trashed else [(root, "")])
-        seen, taken = {root.id}, set[str]()
-        while pending:
-            folder, prefix = pending.popleft()
-            for file in sorted(self._children(folder), key=lambda file: file.id):
-                path = prefix + segment(file.name)
-                if file.inherited_permissions_disabled:
-                    self._limited.append(path)
-                    continue
-                if file.id in seen or is_hidden(path):
-                    continue
-                seen.add(file.id)
-                if file.native_kind == "folder" and self._selection.enters(path):
-                    pending.append((file, path + "/"))
-                elif file.suffix in SUFFIXES and self._selection.wants(path):
-                    yield self._entry(file, unique(path, file.id, taken))
+    def entries(self, known: Mapping[str, Entry]) -> Iterator[Listed]:
+        return stop_when_down(self._walk())
 
     def fetch(self, entry: Entry) -> Content:
         file_id, suffix, request = entry.ref.split()
-        url = f"{self._files_url}/{file_id}{request}"
-        # A download may be handed to another of Google's hosts, which gets no token.
-        reply = self._http.follow(
-            url, lambda to: urlsplit(to).scheme in ("https", urlsplit(url).scheme)
-        )
-        if reply.status == 200:
-            return Content(reply.body, suffix)
-        if b"exportSizeLimitExceeded" in reply.body:
-            raise UnreadableError(
-                "It is past Drive's export limit of 10 MB. Split it, or add a PDF of it."
-            )
-        if reply.status in (403, 404) and not reply.is_busy:
-            raise UnreadableError("Drive does not let it be downloaded. Let viewers download it.")
-        raise self._http.failure(reply)
+        reply = _download(self._http, f"{self._files_url}/{file_id}{request}")
+        if reply.status != 200 and b"exportSizeLimitExceeded" in reply.body:
+            return self._large_export(file_id, suffix)
+        if reply.is_denial:
+            raise DeniedError("Drive does not let it be downloaded. Let viewers download it.")
+        if reply.status != 200:
+            raise self._http.failure(reply)
+        return Content(reply.body, suffix)
 
     def withdrew(self, entry: Entry) -> bool:
-        if entry.path.startswith(tuple(self._limited)) or not self._selection.wants(entry.path):
-            return True
         file = self._file(entry.ref.split()[0])
-        return bool(file and file.trashed)
+        return file is None or file.trashed
 
     def close(self) -> None:
-        self._http.close()
-        self._account.close()
+        for client in (self._http, self._exports, self._account):
+            client.close()
+
+    def _walk(self) -> Iterator[Listed]:
+        root = self._root()
+        pending = deque([(root, "", self._trail(root))])
+        seen, taken = {root.id}, set[str]()
+        while pending:
+            folder, prefix, trail = pending.popleft()
+            try:
+                children = self._children(folder)
+            except SourceError as error:
+                yield Unlisted("", error, trail)
+                continue
+            for file in sorted(children, key=lambda file: file.id):
+                if file.id in seen:
+                    continue
+                seen.add(file.id)
+                name, is_folder = segment(file.name), file.native_kind == "folder"
+                path = f"{prefix}{name}/" if is_folder else prefix + name
+                if omitted := self._omission(file, folder, path):
+                    yield PassedOver(path, omitted)
+                elif is_folder:
+                    pending.append((file, path, trail_below(trail, drive_base(file.id), name)))
+                else:
+                    yield _entry(file, unique(path, file.id, taken), [up + name for up in trail])
+
+    def _omission(self, file: _File, folder: _File, path: str) -> Omission | None:
+        if file.is_narrower_than(folder):
+            return _LIMITED
+        if cluttered := clutter.clutter(file.name):
+            return cluttered
+        if file.native_kind == "folder":
+            return self._selection.folder_exclusion(path.removesuffix("/"))
+        return clutter.file_omission(self._selection, path, file.suffix)
 
     def _root(self) -> _File:
         """Asked for first, because a folder that is not shared would list as empty."""
         root = self._file(self._folder)
-        if root is None or root.native_kind != "folder":
-            raise SourceError(
+        if root is None or root.trashed or root.native_kind != "folder":
+            raise DeniedError(
                 f"Drive shows no folder {self._folder}. Share it with {self._account.email}."
             )
         return root
+
+    def _trail(self, folder: _File) -> Trail:
+        """From as far up as the account can see, since another source may start there."""
+        parent = self._file(folder.parents[0]) if folder.parents else None
+        above = self._trail(parent) if parent else ()
+        return trail_below(above, drive_base(folder.id), segment(folder.name))
 
     def _file(self, file_id: str) -> _File | None:
         params = {"fields": _FIELDS, "supportsAllDrives": True}
         return self._http.find(_File, f"{self._files_url}/{file_id}", params=params)
 
-    def _children(self, folder: _File) -> Iterator[_File]:
+    def _children(self, folder: _File) -> list[_File]:
+        """Only a shared drive's members may search it; a folder in it can be shared on its own."""
+        if folder.drive_id and self._is_drive_member:
+            try:
+                return self._search(folder, corpora="drive", driveId=folder.drive_id)
+            except DeniedError:
+                self._is_drive_member = False
+        return self._search(folder, corpora="user")
+
+    def _search(self, folder: _File, **corpus: str) -> list[_File]:
         params = {
             "q": f"'{folder.id}' in parents and trashed=false",
             "fields": f"nextPageToken,incompleteSearch,files({_FIELDS})",
             "pageSize": 1000,
             "supportsAllDrives": True,
             "includeItemsFromAllDrives": True,
-            **({"corpora": "drive", "driveId": folder.drive_id} if folder.drive_id else {}),
+            **corpus,
         }
 
         def read(token: str | None) -> tuple[list[_File], str | None]:
@@ -195,17 +188,38 @@ class DriveSource:
                 raise SourceError("Drive listed only some files. The next sync will try again.")
             return page.files, page.next_page_token
 
-        return paged(read)
+        return list(paged(read))
 
-    def _entry(self, file: _File, path: str) -> Entry:
-        request = "?alt=media&supportsAllDrives=true"
-        if file.native_kind:
-            request = f"/export?{urlencode({'mimeType': MEDIA_TYPES[file.suffix]})}"
-        return Entry(
-            path,
-            version=f"{file.id}-{file.md5_checksum or file.modified_time}",
-            url=file.web_view_link,
-            date=file.modified_time.date() if file.modified_time else None,
-            title=file.name if file.native_kind else None,
-            ref=f"{file.id} {file.suffix} {request}",
-        )
+    def _large_export(self, file_id: str, suffix: str) -> Content:
+        """The file's own export link is said to have no size limit."""
+        params = {"fields": "exportLinks", "supportsAllDrives": True}
+        links = self._http.get(_ExportLinks, f"{self._files_url}/{file_id}", params=params)
+        link = links.export_links.get(MEDIA_TYPES[suffix])
+        if link and origin(link) == origin(EXPORT_HOST):
+            reply = _download(self._exports, link)
+            if reply.is_busy:
+                raise self._exports.failure(reply)
+            is_sign_in_page = "text/html" in reply.headers.get("content-type", "")
+            if reply.status == 200 and not is_sign_in_page:
+                return Content(reply.body, suffix)
+        raise DeniedError("It is past Drive's export limit of 10 MB. Split it, or add a PDF of it.")
+
+
+def _download(http: Http, url: str) -> Reply:
+    """It may be handed to another of Google's hosts, which gets no token."""
+    return http.follow(url, lambda to: urlsplit(to).scheme in ("https", urlsplit(url).scheme))
+
+
+def _entry(file: _File, path: str, locators: list[str]) -> Entry:
+    request = "?alt=media&supportsAllDrives=true"
+    if file.native_kind:
+        request = f"/export?{urlencode({'mimeType': MEDIA_TYPES[file.suffix]})}"
+    return Entry(
+        path,
+        version=f"{file.id}-{file.md5_checksum or file.modified_time}",
+        url=file.web_view_link,
+        date=file.modified_time.date() if file.modified_time else None,
+        title=file.name if file.native_kind else None,
+        ref=f"{file.id} {file.suffix} {request}",
+        locators=tuple(locators),
+    )

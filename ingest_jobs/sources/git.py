@@ -4,27 +4,34 @@ import datetime as dt
 import hashlib
 import os
 import re
+import shutil
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import SecretStr
 
+from core.access.locators import remote_url
+from core.access.selection import Selection, suffix_of
+from core.access.states import DocumentState, Omission
 from core.addresses import file_address
-from core.errors import SourceError, UnreadableError
+from core.errors import DeniedError, SourceError, UnreadableError
 from core.settings.sources import GitConfig
 from ingest_jobs.readers import limits
-from ingest_jobs.sources import http
-from ingest_jobs.sources.base import Content, Entry
-from ingest_jobs.sources.selection import Selection, is_hidden, suffix_of
+from ingest_jobs.sources import clutter, http
+from ingest_jobs.sources.base import Content, Entry, Listed, PassedOver
 
 TIMEOUT_S = 600.0
 DATED_COMMITS = 10_000  # A file untouched for longer gets no date.
+_NAME_LENGTH = 16
 _TIP = "refs/synced"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--filter=blob:none")
 _FILE_MODES = (b"100644", b"100755")  # Not links, nor submodules.
+_LINK = Omission(DocumentState.SKIPPED, "It is a link or a submodule.")
+_MARKER = re.compile(rf"(.+?/)({'|'.join(map(re.escape, clutter.ENVIRONMENT_MARKERS))})(/|$)")
+_DENIAL = re.compile(r"(?i)repository (\S+ )?not found|couldn't find remote ref|error: 403")
 _FILE_VIEWS = {"github": "blob", "gitlab": "-/blob", "bitbucket.org": "src"}
 # The secret travels in the environment: any user of the machine can read a command line.
 _HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$REMOTE_USER" "$REMOTE_TOKEN"; }; f'
@@ -34,13 +41,13 @@ class GitSource:
     def __init__(self, config: GitConfig, cache: Path, credentials: SecretStr | None) -> None:
         self._config = config
         self._selection = Selection(config.include, config.exclude)
-        key = hashlib.sha256(f"{config.name}\n{config.url}".encode()).hexdigest()[:16]
-        self._copy = cache / key
+        self._copy = cache / _copy_name(config)
         self._login = _login_for(config.url, credentials)
 
-    def entries(self, known: Mapping[str, Entry]) -> Iterator[Entry]:
+    def entries(self, known: Mapping[str, Entry]) -> Iterator[Listed]:
         self._update()
-        files = dict(self._files())
+        files, passed_over = self._files()
+        yield from passed_over
         self._prefetch(set(files.values()))
         base_url = self._config.base_url or file_view(self._config.url, self._config.branch)
         is_published = self._config.published and bool(self._config.base_url)
@@ -63,7 +70,7 @@ class GitSource:
         return Content(data, suffix_of(entry.path))
 
     def withdrew(self, entry: Entry) -> bool:
-        return not self._selection.wants(entry.path)
+        return False
 
     def close(self) -> None:
         """The copy stays, so that the next sync fetches only what is new."""
@@ -76,13 +83,24 @@ class GitSource:
         self._git("init", "--quiet", "--bare", "--template=")
         self._git(*_FETCH, "origin", f"+{self._config.branch or 'HEAD'}:{_TIP}")
 
-    def _files(self) -> Iterator[tuple[bytes, str]]:
-        for line in self._git("ls-tree", "-r", "-z", _TIP).split(b"\0")[:-1]:
-            facts, _, name = line.partition(b"\t")
+    def _files(self) -> tuple[dict[bytes, str], set[PassedOver]]:
+        """The blob of each file to read, and what is left out."""
+        lines = self._git("ls-tree", "-r", "-z", _TIP).split(b"\0")[:-1]
+        tree = [line.split(b"\t", 1) for line in lines]
+        paths = [name.decode(errors="backslashreplace") for _, name in tree]
+        environments = {found[1] for path in paths if (found := _MARKER.match(path))}
+        files, passed_over = {}, set()
+        for (facts, name), path in zip(tree, paths, strict=True):
             mode, _, blob = facts.split()
-            path = os.fsdecode(name)
-            if mode in _FILE_MODES and not is_hidden(path) and self._selection.wants_file(path):
-                yield name, blob.decode()
+            if cluttered := _clutter_on_the_way(path, environments):
+                passed_over.add(cluttered)
+            elif mode not in _FILE_MODES:
+                passed_over.add(PassedOver(path, _LINK))
+            elif omitted := clutter.file_omission(self._selection, path, suffix_of(path)):
+                passed_over.add(PassedOver(path, omitted))
+            else:
+                files[name] = blob.decode()
+        return files, passed_over
 
     def _prefetch(self, blobs: set[str]) -> None:
         """Left alone, git would ask the host for each blob in turn."""
@@ -110,13 +128,14 @@ class GitSource:
         command = ["git", f"--git-dir={self._copy}"]
         for option in self._options():
             command += ["-c", option]
-        done = _run([*command, *arguments], feed, {"GIT_TERMINAL_PROMPT": "0", **self._login})
+        variables = {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **self._login}
+        done = _run([*command, *arguments], feed, variables)
         if done.returncode == 0:
             return done.stdout
         said = " ".join(done.stderr.decode(errors="replace").split())
         if self._login:
             said = said.replace(self._login["REMOTE_TOKEN"], "[token]")
-        raise SourceError(
+        raise (DeniedError if _DENIAL.search(said) else SourceError)(
             f"git could not read {self._config.url} ({said[:300]}). If this lasts, check `url` "
             "and `branch`; a private repository needs an SSH key or CITEWELL_GIT_CREDENTIALS."
         )
@@ -132,17 +151,37 @@ class GitSource:
             yield f"credential.{parts.scheme}://{parts.netloc}.helper={_HELPER}"
 
 
+def delete_other_copies(cache: Path, kept: Iterable[GitConfig]) -> None:
+    names = set(map(_copy_name, kept))
+    for copy in cache.glob("?" * _NAME_LENGTH):
+        if copy.name not in names:
+            shutil.rmtree(copy)
+
+
 def file_view(url: str, branch: str | None) -> str | None:
     """Where the host shows the branch's files, if it is GitHub, GitLab or Bitbucket."""
-    if short := re.fullmatch(r"([^/:]+):(?!//)/?(.+)", url):  # As in git@host:team/repo.git.
-        url = f"ssh://{short[1]}/{short[2]}"
-    parts = urlsplit(url)
+    parts = urlsplit(remote_url(url))
     host = (parts.hostname or "").removeprefix("ssh.")
     site = f"{parts.scheme}://{parts.netloc}" if "http" in parts.scheme else f"https://{host}"
     repository = parts.path.rstrip("/").removesuffix(".git")
     for name, view in _FILE_VIEWS.items():
         if name in host:
             return f"{site}{repository}/{view}/{quote(branch or 'HEAD')}"
+    return None
+
+
+def _copy_name(config: GitConfig) -> str:
+    return hashlib.sha256(f"{config.name}\n{config.url}".encode()).hexdigest()[:_NAME_LENGTH]
+
+
+def _clutter_on_the_way(path: str, environments: set[str]) -> PassedOver | None:
+    """The file, or the outermost folder around it, that is clutter."""
+    prefix = ""
+    for name in path.split("/"):
+        prefix += f"{name}/"
+        omitted = clutter.VIRTUAL_ENVIRONMENT if prefix in environments else clutter.clutter(name)
+        if omitted:
+            return PassedOver(prefix[: len(path)], omitted)
     return None
 
 

@@ -1,8 +1,12 @@
 """The one HTTP client of every remote source: timeouts, size caps and backoff."""
 
+import datetime as dt
+import re
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -10,7 +14,7 @@ import httpx2
 from pydantic import BaseModel, SecretStr, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if_result
 
-from core.errors import SourceError, UnreadableError
+from core.errors import DeniedError, SourceError, UnreadableError
 from ingest_jobs.readers import limits
 
 USER_AGENT = "Citewell"
@@ -29,7 +33,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 class Reply:
     url: str
     status: int
-    headers: Mapping[str, str]
+    headers: httpx2.Headers
     body: bytes
     charset: str | None
 
@@ -42,13 +46,20 @@ class Reply:
     @property
     def is_busy(self) -> bool:
         """Whether the same request may succeed later. Drive says so with a 403."""
-        limited = self.status == 403 and b"ratelimitexceeded" in self.body.lower()
-        return limited or self.status in (408, 429) or self.status >= 500
+        limited = self.status == 403 and re.search(b"(?i)(rate|daily)LimitExceeded", self.body)
+        return bool(limited) or self.status in (408, 429) or self.status >= 500
 
     @property
-    def retry_after_s(self) -> int:
-        seconds = self.headers.get("retry-after", "")
-        return int(seconds) if seconds.isdecimal() else 0
+    def is_denial(self) -> bool:
+        """Whether the thing is gone or not shared. A 401 says only that the token is bad."""
+        return self.status in (403, 404, 410) and not self.is_busy
+
+    @property
+    def retry_after_s(self) -> float:
+        asked = self.headers.get("retry-after", "")
+        with suppress(ValueError, TypeError):  # TypeError is for a date without a zone.
+            return (parsedate_to_datetime(asked) - dt.datetime.now(dt.UTC)).total_seconds()
+        return int(asked) if asked.isdecimal() else 0
 
 
 class Http:
@@ -117,7 +128,8 @@ class Http:
         else:
             cure = "Check the address, and that it needs no sign-in."
         path = urlsplit(reply.url).path
-        return SourceError(f"{self._host} answered HTTP {reply.status} for {path}. {cure}")
+        kind = DeniedError if reply.is_denial else SourceError
+        return kind(f"{self._host} answered HTTP {reply.status} for {path}. {cure}")
 
     def close(self) -> None:
         self._client.close()

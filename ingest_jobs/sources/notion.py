@@ -3,66 +3,26 @@
 import datetime as dt
 import hashlib
 from collections import deque
-from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
-from typing import Any, Generic, Literal
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
 
-from pydantic import AliasPath, BaseModel, Field, SecretStr
+from pydantic import BaseModel, SecretStr
 
-from core.errors import SourceError, UnreadableError
+from core.access.locators import notion_base
+from core.access.policy import EXCLUDED_BY_ID
+from core.access.selection import Selection
+from core.errors import DeniedError, SourceError, UnreadableError
 from core.settings.sources import NotionConfig
-from ingest_jobs.sources.base import Content, Entry
-from ingest_jobs.sources.http import Http, Shape, paged, secret
-from ingest_jobs.sources.notion_markup import Block, blocks_html, plain, properties_html
-from ingest_jobs.sources.selection import Selection
+from ingest_jobs.sources.base import Content, Entry, Listed, PassedOver, Unlisted, stop_when_down
+from ingest_jobs.sources.notion_api import SUBPAGES, Node, NotionApi
+from ingest_jobs.sources.notion_markup import Block, blocks_html, properties_html
 from ingest_jobs.sources.spool import Spool
-from ingest_jobs.sources.titles import segment, titled_html, unique
+from ingest_jobs.sources.titles import Trail, segment, titled_html, trail_below, unique
 
-API_VERSION = "2025-09-03"
-MAX_NESTING = 50
 # Edit times round down to the minute, and clocks differ: a page this fresh may change unseen.
 _SETTLING = dt.timedelta(minutes=3)
-_NOT_THAT_KIND = (400, 404)  # 400 is for an id of the other kind, or a linked view.
-_SUBPAGES = ("child_page", "child_database")
-
-
-class _AbsentError(Exception):
-    """Notion does not show the thing whose items were asked for."""
-
-
-class _Listing(BaseModel, Generic[Shape]):
-    results: list[Shape]
-    has_more: bool
-    next_cursor: str | None = None
-    state: str = Field("complete", validation_alias=AliasPath("request_status", "type"))
-
-
-class _DataSource(BaseModel):
-    id: str
-
-
-class _Node(BaseModel):
-    """A page or a database."""
-
-    object: Literal["page", "database", "data_source"]
-    id: str
-    url: str | None = None
-    last_edited_time: dt.datetime
-    in_trash: bool = False
-    archived: bool = False
-    is_archived: bool = False
-    title: list[dict[str, Any]] = []
-    properties: dict[str, dict[str, Any]] = {}
-    data_sources: list[_DataSource] = []
-
-    @property
-    def is_gone(self) -> bool:
-        return self.in_trash or self.archived or self.is_archived
-
-    @property
-    def name(self) -> str:
-        titles = (value["title"] for value in self.properties.values() if "title" in value)
-        return plain(self.title or next(titles, []))
+_FAULTY = "faulty"  # The version of a page whose blocks could not be had.
 
 
 class _Memo(BaseModel):
@@ -73,146 +33,149 @@ class _Memo(BaseModel):
     children: list[tuple[str, str]]  # Block type and id.
 
 
+@dataclass(frozen=True)
+class _Stop:
+    """A page or database that the walk has yet to visit."""
+
+    node: Node
+    path: str
+    above: Trail  # Its parent's.
+
+    @property
+    def trail(self) -> Trail:
+        """A Notion path starts with its root's own title, so that follows the base."""
+        name = segment(self.node.name)
+        return trail_below(self.above, f"{notion_base(self.node.shown_id)}{name}/", name)
+
+    def below(self, child: Node) -> "_Stop":
+        return _Stop(child, f"{self.path}/{segment(child.name)}", self.trail)
+
+
 class NotionSource:
     def __init__(self, config: NotionConfig, api_url: str, token: SecretStr | None) -> None:
         self._roots = config.pages
         self._selection = Selection(config.include, config.exclude)
-        self._api = api_url
-        bearer = f"Bearer {secret(token, 'CITEWELL_NOTION_TOKEN')}"
-        headers = {"Authorization": bearer, "Notion-Version": API_VERSION}
-        cure = "Check CITEWELL_NOTION_TOKEN, and that its integration may read content."
-        self._http = Http(api_url, lambda: headers, if_refused=cure)
+        self._excluded = tuple(map(notion_base, config.excluded_ids))
+        self._api = NotionApi(api_url, token)
         self._spool = Spool()
 
-    def entries(self, known: Mapping[str, Entry]) -> Iterator[Entry]:
-        memos = {entry.ref: entry.memo for entry in known.values()}
-        parents = {str(parent) for path in known for parent in PurePosixPath(path).parents}
-        pending = deque((self._root(root), "") for root in self._roots)
-        seen, taken = set[str](), set[str]()
-        while pending:
-            node, prefix = pending.popleft()
-            path = prefix + segment(node.name)
-            wanted = self._selection.wants(path)
-            if node.id in seen or node.is_gone or not (wanted or self._selection.enters(path)):
-                continue
-            seen.add(node.id)
-            if node.object == "page":
-                memo = self._survey(node, memos.get(node.id), path in parents)
-                if wanted:
-                    yield _entry(node, unique(path, node.id, taken), memo)
-                below = filter(None, (self._node(*child) for child in memo.children))
-                pending.extend((child, path + "/") for child in below)
-            else:
-                pending.extend((row, path + "/") for row in self._rows(node))
+    def entries(self, known: Mapping[str, Entry]) -> Iterator[Listed]:
+        return stop_when_down(self._walk(known))
 
     def fetch(self, entry: Entry) -> Content:
         if content := self._spool.get(entry.version):
             return content
-        page = self._node("child_page", entry.ref)
+        page = self._api.node("page", entry.ref)
         if page is None:
-            raise UnreadableError("It went away during the sync. The next sync will settle it.")
-        return self._render(page, self._blocks(page.id))
+            raise DeniedError("It went away during the sync. The next sync will settle it.")
+        return _render(page, self._api.blocks(page.id))
 
     def withdrew(self, entry: Entry) -> bool:
         return True  # Every root has answered, so an empty listing is no outage.
 
     def close(self) -> None:
-        self._http.close()
+        self._api.close()
         self._spool.close()
 
-    def _root(self, node_id: str) -> _Node:
-        for kind in _SUBPAGES:
-            if node := self._node(kind, node_id):
-                return node
-        raise SourceError(
-            f"Notion shows no page or database {node_id}. "
-            "Open it in Notion and add the integration under Connections."
-        )
+    def _walk(self, known: Mapping[str, Entry]) -> Iterator[Listed]:
+        pending = deque[_Stop]()
+        for root in self._roots:
+            try:
+                pending.append(self._root(root))
+            except SourceError as error:
+                yield Unlisted("", error, (notion_base(root),))
+        seen, memos = set[str](), {entry.ref: entry.memo for entry in known.values()}
+        visit = partial(self._visit, known=known, memos=memos, taken=set())
+        while pending:
+            stop = pending.popleft()
+            if stop.node.shown_id in seen or stop.node.is_gone:
+                continue
+            seen.add(stop.node.shown_id)
+            try:
+                for found in visit(stop):
+                    if isinstance(found, Node):
+                        pending.append(stop.below(found))
+                    else:
+                        yield found
+            except SourceError as error:
+                yield Unlisted("", error, (notion_base(stop.node.shown_id), *stop.trail))
 
-    def _node(self, kind: str, node_id: str) -> _Node | None:
-        url = f"{self._api}/{kind.removeprefix('child_')}s/{node_id}"
-        return self._http.find(_Node, url, absent=_NOT_THAT_KIND)
+    def _visit(
+        self, stop: _Stop, known: Iterable[str], memos: Mapping[str, str], taken: set[str]
+    ) -> Iterator[Listed | Node]:
+        """Yields what becomes of the node itself, and then its children."""
+        node, path = stop.node, stop.path
+        if any(locator.startswith(self._excluded) for locator in stop.trail):
+            yield PassedOver(f"{path}/", EXCLUDED_BY_ID)
+            return
+        omitted = self._selection.omission(path)
+        if omitted and node.object == "page":
+            yield PassedOver(path, omitted)
+        if omitted and (excluded := self._selection.folder_exclusion(path)):
+            yield PassedOver(f"{path}/", excluded)
+        elif node.object != "page":
+            yield from self._api.rows(node)
+        else:
+            memo = self._survey(node, memos.get(node.id))
+            if not omitted:
+                yield _entry(stop, unique(path, node.id, taken), memo)
+            children = (self._api.node(SUBPAGES[kind], id) for kind, id in memo.children)
+            yield from filter(None, children)
+            is_blind = memo.version == _FAULTY and node.id not in memos
+            if is_blind and any(other.startswith(f"{path}/") for other in known):
+                raise SourceError(f"Notion's API does not give the page {node.url}.")
 
-    def _rows(self, database: _Node) -> Iterator[_Node]:
-        for table in database.data_sources:
-            rows = self._list(_Node, f"data_sources/{table.id}/query", "POST", absent=(404,)) or []
-            yield from sorted((row for row in rows if row.object == "page"), key=lambda r: r.id)
+    def _root(self, id: str) -> _Stop:
+        node = self._api.node("page", id) or self._api.node("database", id)
+        if node is None:
+            raise DeniedError(
+                f"Notion shows no page or database {id}. "
+                "Open it in Notion and add the integration under Connections."
+            )
+        return self._placed(node)
 
-    def _survey(self, page: _Node, remembered: str | None, has_known_subpages: bool) -> _Memo:
+    def _placed(self, node: Node) -> _Stop:
+        """With the pages above it that are shared, since another source may start at one."""
+        parent = self._api.parent(node)
+        return _Stop(node, segment(node.name), self._placed(parent).trail if parent else ())
+
+    def _survey(self, page: Node, remembered: str | None) -> _Memo:
         """Reads the page's blocks, which name its subpages, unless they can't have changed."""
         now = dt.datetime.now(dt.UTC)
         # Some changes move no edit time, so the day is part of the stamp.
         facts = f"{now.date()} {page.last_edited_time} {properties_html(page.properties)}"
-        stamp = _digest(facts.encode()) if now - page.last_edited_time > _SETTLING else ""
+        is_settled = now - (page.last_edited_time or now) > _SETTLING
+        stamp = _digest(facts.encode()) if is_settled else ""
         memo = _Memo.model_validate_json(remembered) if remembered else None
         if memo and stamp and memo.stamp == stamp:
             return memo
         try:
-            blocks = self._blocks(page.id)
+            blocks = self._api.blocks(page.id)
         except UnreadableError:  # Fetching it will say why. Its subpages must not be lost.
-            if memo is None and has_known_subpages:
-                raise SourceError(f"Notion's API does not give the page {page.url}.") from None
-            return _Memo(stamp="", version="faulty", children=memo.children if memo else [])
-        content = self._render(page, blocks)
+            return _Memo(stamp="", version=_FAULTY, children=memo.children if memo else [])
+        content = _render(page, blocks)
         version = _digest(content.data)
         self._spool.put(version, content)
         return _Memo(stamp=stamp, version=version, children=list(_subpages(blocks)))
 
-    def _blocks(self, parent_id: str, depth: int = 0) -> list[Block]:
-        if depth > MAX_NESTING:
-            raise UnreadableError(f"It nests blocks past the limit of {MAX_NESTING} levels.")
-        blocks = self._list(Block, f"blocks/{parent_id}/children", "GET", absent=(400, 404))
-        if blocks is None:
-            raise UnreadableError(
-                "It holds a block that Notion's API does not give, such as an AI block. "
-                "Move that block to another page."
-            )
-        for block in blocks:
-            # A synced copy shows another page's text, which may be meant for other readers.
-            foreign = block.type in (*_SUBPAGES, "unsupported") or block.body.get("synced_from")
-            if block.has_children and not foreign:
-                block.children = self._blocks(block.id, depth + 1)
-        return blocks
 
-    def _render(self, page: _Node, blocks: list[Block]) -> Content:
-        body = properties_html(page.properties) + blocks_html(blocks)
-        return Content(titled_html(page.name, body), ".html")
-
-    def _list(
-        self, shape: type[Shape], path: str, method: str, absent: tuple[int, ...]
-    ) -> list[Shape] | None:
-        """None if the very first page is absent. A later one's absence is an error."""
-
-        def read(cursor: str | None) -> tuple[list[Shape], str | None]:
-            place = {"page_size": 100, **({"start_cursor": cursor} if cursor else {})}
-            options = {"method": method, "json" if method == "POST" else "params": place}
-            listing = _Listing[shape]  # type: ignore[valid-type]
-            page = self._http.find(
-                listing, f"{self._api}/{path}", () if cursor else absent, **options
-            )
-            if page is None:
-                raise _AbsentError
-            if page.state == "incomplete" or (page.has_more and not page.next_cursor):
-                raise SourceError(
-                    "Notion listed only part of a database or page; its limit is 10,000 rows. "
-                    "Exclude or split a larger database."
-                )
-            return page.results, page.next_cursor if page.has_more else None
-
-        try:
-            return list(paged(read))
-        except _AbsentError:
-            return None
+def _entry(stop: _Stop, path: str, memo: _Memo) -> Entry:
+    page = stop.node
+    locators = tuple(locator.removesuffix("/") for locator in stop.trail)
+    date = page.last_edited_time.date() if page.last_edited_time else None
+    return Entry(
+        path, memo.version, page.url, date, page.name, page.id, memo.model_dump_json(), locators
+    )
 
 
-def _entry(page: _Node, path: str, memo: _Memo) -> Entry:
-    date = page.last_edited_time.date()
-    return Entry(path, memo.version, page.url, date, page.name, page.id, memo.model_dump_json())
+def _render(page: Node, blocks: list[Block]) -> Content:
+    body = properties_html(page.properties) + blocks_html(blocks)
+    return Content(titled_html(page.name, body), ".html")
 
 
 def _subpages(blocks: list[Block]) -> Iterator[tuple[str, str]]:
     for block in blocks:
-        if block.type in _SUBPAGES:
+        if block.type in SUBPAGES:
             yield block.type, block.id
         yield from _subpages(block.children)
 

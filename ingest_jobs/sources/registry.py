@@ -1,8 +1,12 @@
 """Opens the source that a `[[sources]]` table describes."""
 
+from collections.abc import Iterable
+
 from core.settings import Settings
 from core.settings.sources import SourceConfig
 from ingest_jobs.sources.base import Source
+
+_COPIES = "git"
 
 
 def open_source(config: SourceConfig, settings: Settings) -> Source:
@@ -18,7 +22,7 @@ def open_source(config: SourceConfig, settings: Settings) -> Source:
         case "git":
             from ingest_jobs.sources.git import GitSource
 
-            return GitSource(config, settings.home / "git", settings.git_credentials)
+            return GitSource(config, settings.home / _COPIES, settings.git_credentials)
         case "website":
             from ingest_jobs.sources.website import WebsiteSource
 
@@ -35,3 +39,10 @@ def open_source(config: SourceConfig, settings: Settings) -> Source:
             from ingest_jobs.sources.drive import DriveSource
 
             return DriveSource(config, settings.drive_api_url, settings.drive_key)
+
+
+def delete_unused_copies(sources: Iterable[SourceConfig], settings: Settings) -> None:
+    """Deletes the copy of each repository that none of these sources reads."""
+    from ingest_jobs.sources.git import delete_other_copies
+
+    delete_other_copies(settings.home / _COPIES, [s for s in sources if s.kind == "git"])

@@ -7,13 +7,13 @@ from urllib.parse import unquote, urlsplit
 
 from protego import Protego
 
-from core.errors import SourceError
+from core.access.locators import site_folder
+from core.access.selection import Selection, suffix_of
+from core.access.states import DocumentState, Omission
+from core.errors import DeniedError, SourceError
 from ingest_jobs.sources.http import USER_AGENT, Http, Reply, origin, resolve
-from ingest_jobs.sources.media import MEDIA_TYPES
-from ingest_jobs.sources.selection import Selection, suffix_of
 
 MAX_CRAWL_DELAY_S = 10
-_PAGE_SUFFIXES = (*MEDIA_TYPES, ".htm", ".php", ".asp", ".aspx", ".jsp")
 _ASSETS = (
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".mp3", ".mp4", ".mov", ".webm"),
     *(".zip", ".gz", ".tgz", ".xz", ".exe", ".dmg", ".msi", ".iso", ".whl", ".jar"),
@@ -31,8 +31,7 @@ class Site:
         self._selection = selection
         parts = urlsplit(start)
         self._root = f"{parts.scheme}://{parts.netloc}"
-        is_file = suffix_of(parts.path) in _PAGE_SUFFIXES
-        self._folder = parts.path.rpartition("/")[0] if is_file else parts.path.rstrip("/")
+        self._folder = site_folder(start)
         self.is_sitemap = parts.path.lower().endswith((".xml", ".xml.gz"))
 
     def localize(self, url: str | None) -> str | None:
@@ -44,13 +43,18 @@ class Site:
     def holds(self, url: str) -> bool:
         """Whether an address on this site lies under the start. A sitemap speaks for all of it."""
         path = unquote(urlsplit(url).path)
-        is_under = f"{path}/".startswith(f"{unquote(self._folder)}/")
+        is_under = f"{path}/".startswith(f"{self._folder}/")
         return self.is_sitemap or (is_under and ".." not in path.split("/"))
 
-    def may_visit(self, url: str) -> bool:
-        is_asset = suffix_of(urlsplit(url).path) in _ASSETS
-        is_excluded = self._selection.excludes(path_of(url)) and url != self.start
-        return not (is_asset or is_excluded) and self.robots_allow(url)
+    def omission(self, url: str) -> Omission | None:
+        """Why an address under the start is not asked for, if it is not."""
+        if url != self.start and (excluded := self._selection.exclusion(path_of(url))):
+            return excluded
+        if (suffix := suffix_of(urlsplit(url).path)) in _ASSETS:
+            return Omission(DocumentState.UNKNOWN_KIND, f"A site's {suffix} files are not read.")
+        if not self.robots_allow(url):
+            return Omission(DocumentState.EXCLUDED, "The site's robots.txt forbids it.")
+        return None
 
     def robots_allow(self, url: str) -> bool:
         return self._robots.can_fetch(url, USER_AGENT)
@@ -61,17 +65,20 @@ class Site:
 
     def require(self, url: str) -> Reply:
         """Follows redirects on this site. Raises SourceError unless they end in a success."""
-        reply = self._follow(url)
+        reply = self.http.follow(url, lambda target: origin(target) == origin(self._root))
         if reply.status != 200:
-            raise self.http.failure(reply)
+            raise self.failure(url, reply)
         return reply
 
-    def _follow(self, url: str) -> Reply:
-        return self.http.follow(url, lambda target: origin(target) == origin(self._root))
+    def failure(self, url: str, reply: Reply) -> SourceError:
+        """Only the start speaks for the whole site. With no token sent, a 401 is a denial too."""
+        is_denied = url == self.start and (reply.is_denial or reply.status == 401)
+        return (DeniedError if is_denied else SourceError)(str(self.http.failure(reply)))
 
     @cached_property
     def _robots(self) -> Protego:
-        reply = self._follow(f"{self._root}/robots.txt")
+        # RFC 9309 has a crawler follow these redirects even to another host.
+        reply = self.http.follow(f"{self._root}/robots.txt", lambda _: True)
         if reply.is_busy:  # RFC 9309: nothing is allowed then, and everything if there is no file.
             raise self.http.failure(reply)
         return Protego.parse(

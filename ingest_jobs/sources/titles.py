@@ -2,6 +2,8 @@
 
 from html import escape
 
+Trail = tuple[str, ...]
+
 
 def segment(title: str) -> str:
     return " ".join(title.replace("/", "-").split()) or "Untitled"
@@ -13,6 +15,11 @@ def unique(path: str, document_id: str, taken: set[str]) -> str:
         path = f"{path} ({document_id})"
     taken.add(path)
     return path
+
+
+def trail_below(trail: Trail, base: str, name: str) -> Trail:
+    """The locators that things inside an item start with, given those of its parent."""
+    return (*(f"{above}{name}/" for above in trail), base)
 
 
 def titled_html(title: str, body: str) -> bytes:

@@ -10,15 +10,16 @@ from urllib.parse import urlsplit
 
 from lxml import etree, html
 
+from core.access.selection import suffix_of
 from core.errors import SourceError, UnreadableError
 from ingest_jobs.readers.text import decode
 from ingest_jobs.sources.base import Content
 from ingest_jobs.sources.http import USER_AGENT, Reply, resolve
 from ingest_jobs.sources.media import MEDIA_TYPES, suffix_for
-from ingest_jobs.sources.selection import suffix_of
 
 MAX_SITEMAP_BYTES = 50 * 2**20  # The sitemap protocol's own limit.
 _US = ("robots", USER_AGENT.lower())
+_RULE_WITH_VALUE = re.compile(r"(max-[\w-]+|unavailable_after)\s*:[^,]*")
 
 
 class WebPage:
@@ -46,6 +47,8 @@ class WebPage:
     def moved_to(self) -> str | None:
         """Static hosts redirect with a meta tag; a page with a query may name its plain self."""
         for meta in self._root.iter("meta"):
+            if any(True for _ in meta.iterancestors("noscript")):
+                continue  # It leads to a notice that scripts are needed.
             target = re.match(r"0\s*;\s*url\s*=\s*['\"]?([^'\"]+)", meta.get("content", ""), re.I)
             if target and meta.get("http-equiv", "").lower() == "refresh":
                 return resolve(self._reply.url, target[1])
@@ -62,8 +65,11 @@ class WebPage:
 
     def _says(self, rule: str) -> bool:
         metas = (meta for meta in self._root.iter("meta") if meta.get("name", "").lower() in _US)
-        said = [self._reply.headers.get("x-robots-tag", ""), *(m.get("content", "") for m in metas)]
-        return bool({rule, "none"} & set(re.split(r"[,\s]+", ",".join(said).lower())))
+        said = [
+            *self._reply.headers.get_list("x-robots-tag"),
+            *(m.get("content", "") for m in metas),
+        ]
+        return any({rule, "none"} & _rules_for_us(line) for line in said)
 
     def _resolve(self, query: str, base: str | None = None) -> list[str]:
         found = cast(list[str], self._root.xpath(query))  # Each query asks for attributes.
@@ -87,6 +93,13 @@ def read_sitemap(reply: Reply) -> tuple[list[str], dict[str, dt.date | None]]:
         if (location := item.findtext("{*}loc")) and (url := resolve(reply.url, location))
     }
     return ([], listed) if kind == "urlset" else (list(listed), {})
+
+
+def _rules_for_us(line: str) -> set[str]:
+    """In "noarchive, googlebot: noindex, nofollow" the last two are for that crawler alone."""
+    general, *named = re.split(r"([\w-]+)\s*:", _RULE_WITH_VALUE.sub("", line.lower()))
+    ours = (rules for agent, rules in zip(named[::2], named[1::2], strict=True) if agent in _US)
+    return set(re.split(r"[,\s]+", ",".join((general, *ours))))
 
 
 def _unpacked(body: bytes) -> bytes:

@@ -11,19 +11,20 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from core.errors import SourceError, UnreadableError
+from core.access.selection import Selection
+from core.access.states import DocumentState, Omission
+from core.errors import DeniedError, SourceError, UnreadableError
 from core.settings.sources import WebsiteConfig
-from ingest_jobs.sources.base import Content, Entry
+from ingest_jobs.sources.base import OUTAGES_IN_A_ROW, Content, Entry, Listed, PassedOver, Unlisted
 from ingest_jobs.sources.http import MAX_REDIRECTS, Reply
-from ingest_jobs.sources.selection import Selection
 from ingest_jobs.sources.site import Site, path_of
 from ingest_jobs.sources.spool import Spool
 from ingest_jobs.sources.webpage import WebPage, read_sitemap
 
 MAX_SITEMAPS = 500
-MAX_OUTAGES = 3
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FAULTY = "faulty"  # The version of a page that exists but could not be had.
+_NOT_INDEXABLE = Omission(DocumentState.EXCLUDED, "It says `noindex`, or is no document.")
 
 
 class _Visit(BaseModel):
@@ -50,16 +51,22 @@ class WebsiteSource:
         self._max_pages = config.max_pages
         self._spool = Spool()
 
-    def entries(self, known: Mapping[str, Entry]) -> Iterator[Entry]:
-        found = _Crawl(self._site, known, self._spool, self._max_pages).run()
+    def entries(self, known: Mapping[str, Entry]) -> Iterator[Listed]:
+        crawl = _Crawl(self._site, known, self._spool, self._max_pages)
+        found = crawl.run()
         first = list(islice(found, 2))
-        if len(first) == 1 and sum(map(self._selection.wants, known)) > 2:
+        was_larger = sum(not self._selection.omission(path) for path in known) > 2
+        if len(first) == 1 and was_larger and not crawl.outages:
             return  # A maintenance notice, most likely. Sync asks before it empties a source.
         paths: set[str] = set()
         for entry in chain(first, found):
-            if self._selection.wants(entry.path) and entry.path not in paths:
+            if omitted := self._selection.omission(entry.path):
+                yield PassedOver(entry.path, omitted)
+            elif entry.path not in paths:
                 paths.add(entry.path)
                 yield entry
+        yield from crawl.passed_over
+        yield from crawl.outages
         if not (paths or known):
             raise SourceError(
                 f"No page under {self._site.start} may be indexed. Check `url` and the patterns, "
@@ -77,7 +84,7 @@ class WebsiteSource:
         return WebPage(reply).content
 
     def withdrew(self, entry: Entry) -> bool:
-        return not self._selection.wants(entry.path)
+        return False
 
     def close(self) -> None:
         self._site.http.close()
@@ -95,7 +102,8 @@ class _Crawl:
         self._visited: set[str] = set()
         self._digests: set[str] = set()
         self._queued = 0
-        self._outages: list[SourceError] = []
+        self.passed_over: list[PassedOver] = []
+        self.outages: list[Unlisted] = []
 
     def run(self) -> Iterator[Entry]:
         dates = self._seeds()
@@ -112,13 +120,11 @@ class _Crawl:
             if visit.digest:
                 date = dates.get(first) or visit.date
                 yield Entry(path_of(url), visit.digest, url, date, ref=url, memo=visit.pack())
-        if self._outages:
-            raise self._outages[0]
 
     def _seeds(self) -> dict[str, dt.date | None]:
         site = self._site
         if not site.robots_allow(site.start):
-            raise SourceError(f"robots.txt forbids {site.start}. Allow the user agent Citewell.")
+            raise DeniedError(f"robots.txt forbids {site.start}. Allow the user agent Citewell.")
         if not site.is_sitemap:
             return {site.start: None}
         sitemaps, pages = [site.start], {}
@@ -145,7 +151,11 @@ class _Crawl:
 
     def _admit(self, link: str | None) -> str | None:
         url = self._site.localize(link)
-        return url if url and self._site.holds(url) and self._site.may_visit(url) else None
+        if not (url and self._site.holds(url)):
+            return None
+        if omitted := self._site.omission(url):
+            self.passed_over.append(PassedOver(path_of(url), omitted))
+        return None if omitted else url
 
     def _arrive(self, first: str) -> tuple[str, _Visit]:
         """Follows redirects while they stay in bounds."""
@@ -167,7 +177,7 @@ class _Crawl:
                 )
             else:
                 return url, self._lost(url)
-        return first, self._faulty(first)
+        return first, self._faulty()
 
     def _visit(self, url: str) -> _Visit | str:
         """The page, or the address to which it has moved."""
@@ -175,7 +185,7 @@ class _Crawl:
         try:
             reply = self._site.get(url, before.conditions)
         except UnreadableError:
-            return self._faulty(url)
+            return self._faulty()
         except SourceError as error:
             return self._outage(url, error)
         if reply.status == 304 and before.conditions:
@@ -185,8 +195,8 @@ class _Crawl:
         if reply.redirect:
             return reply.redirect
         if url == self._site.start or (reply.is_busy and reply.status != 500):
-            return self._outage(url, self._site.http.failure(reply))
-        return self._lost(url) if reply.status in (401, 403, 404, 410) else self._faulty(url)
+            return self._outage(url, self._site.failure(url, reply))
+        return self._lost(url) if reply.status in (401, 403, 404, 410) else self._faulty()
 
     def _read(self, reply: Reply) -> _Visit | str:
         page = WebPage(reply)
@@ -195,6 +205,8 @@ class _Crawl:
         digest = hashlib.sha256(page.content.data).hexdigest() if page.is_indexable else ""
         if digest:
             self._spool.put(digest, page.content)
+        else:
+            self.passed_over.append(PassedOver(path_of(reply.url), _NOT_INDEXABLE))
         given = _VALIDATORS.keys() & reply.headers.keys()
         conditions = {_VALIDATORS[name]: reply.headers[name] for name in sorted(given)}
         links = [url for url in map(self._site.localize, page.links) if url]
@@ -206,16 +218,19 @@ class _Crawl:
         return _Visit()
 
     def _outage(self, url: str, error: SourceError) -> _Visit:
-        """The listing has failed, but one page that is down must not hold up the rest."""
-        self._outages.append(error)
-        if url == self._site.start or len(self._outages) == MAX_OUTAGES:
+        """One page that is down must not hold up the rest."""
+        self.outages.append(Unlisted(f"{path_of(url)}/", error))
+        if url == self._site.start or len(self.outages) > OUTAGES_IN_A_ROW:
             raise error
-        self._site.require(self._site.start)
+        self._ask_for_known_pages()
         return _Visit()
 
-    def _faulty(self, url: str) -> _Visit:
-        """One broken page stops nothing. Its links are unknown, so each known page is asked for."""
+    def _faulty(self) -> _Visit:
+        self._ask_for_known_pages()
+        return _Visit(digest=_FAULTY)
+
+    def _ask_for_known_pages(self) -> None:
+        """The links of a page that could not be had are unknown, and may lead to any of them."""
         self._site.require(self._site.start)
         if not self._site.is_sitemap:
             self._queue(self._memos)
-        return _Visit(digest=_FAULTY)

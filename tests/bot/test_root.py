@@ -38,7 +38,7 @@ def test_a_command_cannot_swap_the_folder_that_the_bot_serves(models, tmp_path):
         bot.syncer(background=True).run()
     with opened(models, tmp_path, docs=tmp_path / "mine") as command:
         assert "was not synced" in command.syncer().run()[0].error
-        assert found(command, "docs") == {"leave.md"}
+        assert found(command, "docs") == set()  # Its own settings name another folder.
         assert command.syncer(background=True).run()[0].added == ("pay.md",)
 
 

@@ -149,7 +149,7 @@ def test_an_index_follows_a_database_that_was_restored_and_moved_on(local_site, 
 def test_an_index_older_than_the_change_log_starts_again(site, monkeypatch):
     monkeypatch.setattr(changes, "_KEPT", 1)
     site.sync(FILES)
-    open_library(site.settings, site.database, site.embedder).close()
+    open_library(site.settings, site.database, site.embedder, site.policy).close()
     site.sync({"shed.md": "The bike shed is by dock 6."})
     site.sync({"vans.md": "Vans park by dock 2."})
     assert sorted(site.find("dock")) == ["shed.md", "vans.md"]
@@ -167,7 +167,9 @@ def test_rewriting_the_same_files_without_a_pause_does_not_grow_the_index(local_
 
 def test_an_index_whose_process_was_killed_mid_write_is_not_trusted(local_site):
     local_site.sync(FILES)
-    open_library(local_site.settings, local_site.database, local_site.embedder).close()
+    open_library(
+        local_site.settings, local_site.database, local_site.embedder, local_site.policy
+    ).close()
     shard = EdgeIndex(local_site.settings.home / "index/0/shard-0", local_site.embedder)
     shard.write([], removed=[1 << 32, 2 << 32, 3 << 32])
     del shard  # Never closed.

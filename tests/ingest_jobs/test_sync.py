@@ -1,4 +1,3 @@
-import datetime as dt
 import os
 import shutil
 import socket
@@ -7,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 import sqlalchemy as sa
+from pptx import Presentation
 
 from core.errors import OutageError, SourceError
 from core.settings.sources import FolderConfig, WebsiteConfig
@@ -33,7 +33,9 @@ NOT_TEXT = bytes(range(256)) * 8
 def parsed(monkeypatch):
     """The bytes of each file that reaches a reader."""
     seen, read = [], readers.read
-    monkeypatch.setattr(readers, "read", lambda data, kind: seen.append(data) or read(data, kind))
+    monkeypatch.setattr(
+        readers, "read", lambda data, *kind, **how: seen.append(data) or read(data, *kind, **how)
+    )
     return seen
 
 
@@ -65,15 +67,14 @@ def test_a_report_names_what_was_added_changed_and_removed(site):
     assert [run["removed"] for run in stored] == [[], ["shed.md"]]
 
 
-def test_unchanged_bytes_are_not_parsed_but_their_date_and_link_follow(site, parsed):
+def test_unchanged_bytes_are_not_parsed_and_get_a_new_link_but_no_date(site, parsed):
     site.sync(FILES)
     parsed.clear()
-    noon = dt.datetime(2024, 5, 6, 12).timestamp()
-    os.utime(site.docs / "shed.md", (noon, noon))
+    os.utime(site.docs / "shed.md")
     site.sources = [FolderConfig(name="docs", path=site.docs, base_url="https://kb.example")]
     assert (site.sync().changed, parsed, site.embedder.texts) == ((), [], [])
     shed, travel, *_ = site.nearest("bike shed")
-    assert (shed.date, travel.url) == (dt.date(2024, 5, 6), "https://kb.example/travel.md")
+    assert (shed.date, travel.url) == (None, "https://kb.example/travel.md")
 
 
 def test_a_moved_file_is_one_copy_under_its_new_name_and_is_not_embedded(site):
@@ -95,7 +96,7 @@ def test_a_newly_excluded_file_leaves_even_if_it_was_the_last(local_site, others
 
 def test_an_emptied_file_stops_answering(local_site):
     local_site.sync(FILES)
-    assert local_site.sync({"shed.md": ""}).changed == ("shed.md",)
+    assert local_site.sync({"shed.md": ""}).removed == ("shed.md",)
     assert local_site.find("bike") == []
 
 
@@ -116,8 +117,9 @@ def test_a_vanished_folder_removes_nothing_and_is_counted_until_it_returns(site)
 def test_a_suddenly_empty_folder_removes_nothing_until_that_is_confirmed(site):
     site.sync(FILES)
     shutil.rmtree(site.docs)
-    site.docs.mkdir()
-    assert "citewell sync --prune" in site.sync().error
+    site.write({"NOT_MOUNTED": ""})
+    assert all("citewell sync --prune" in site.sync().error for _ in range(2))
+    (site.docs / "NOT_MOUNTED").unlink()
     assert site.find("bike") == ["shed.md"]
     assert site.sync(allow_empty=True).removed == ("shed.md", "travel.md")
     assert (site.sync().error, any(site.rows().values())) == (None, False)
@@ -191,6 +193,26 @@ def test_a_locked_pdf_and_a_scan_without_ocr_are_reported(local_site, monkeypatc
     assert "scan.pdf" in second and "Tesseract" in second
 
 
+def test_speaker_notes_are_searched_only_while_the_source_asks_for_them(local_site):
+    deck = Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[0])
+    slide.shapes.title.text = "Plan"
+    slide.notes_slide.notes_text_frame.text = "Do not mention the layoffs."
+    deck.save(local_site.docs / "plan.pptx")
+    [without] = local_site.sources
+    local_site.sync()
+    assert (local_site.find("layoffs"), local_site.find("plan")) == ([], ["plan.pptx"])
+    local_site.sources = [without.model_copy(update={"speaker_notes": True})]
+    assert (local_site.sync().changed, local_site.find("layoffs")) == (
+        ("plan.pptx",),
+        ["plan.pptx"],
+    )
+    local_site.sources = [without]
+    assert local_site.find("layoffs") == []
+    local_site.sync()
+    assert (local_site.find("layoffs"), local_site.find("plan")) == ([], ["plan.pptx"])
+
+
 def test_a_deleted_document_is_refused_in_new_and_old_threads(make_citewell):
     app = make_citewell(FILES)
     question = Question("Where is the bike shed?", app.source_names)
@@ -237,7 +259,7 @@ def test_a_partly_read_file_answers_and_is_read_again_once_ocr_exists(local_site
         patch.setattr(
             readers,
             "read",
-            lambda *file: PartialReading(read(*file).parts, warning="Page 3 is a scan."),
+            lambda *file, **_: PartialReading(read(*file).parts, warning="Page 3 is a scan."),
         )
         local_site.sync({"shed.md": FILES["shed.md"]})
     [unread] = local_site.sync().unread
@@ -324,7 +346,7 @@ def test_a_source_that_the_settings_drop_stays_until_it_is_pruned(site):
     site.sources = [FolderConfig(name="other", path=site.root / "other")]
     site.sync()
     assert [(left.source, left.documents) for left in site.syncer().leftovers()] == [("docs", 2)]
-    assert len(site.nearest("bike")) == 3
+    assert (site.nearest("bike"), len(site.rows()["vectors"])) == ([], 3)
     assert [report.removed for report in site.syncer().prune()] == [("shed.md", "travel.md")]
     assert (site.syncer().leftovers(), any(site.rows().values())) == ([], False)
 

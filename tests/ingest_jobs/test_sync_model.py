@@ -99,7 +99,7 @@ class Syncs(RuleBasedStateMachine):
 
     @rule(length=st.integers(0, 3), fetches_too=st.booleans())
     def outage(self, length, fetches_too):
-        before = set(self.stored())
+        before = {path for path, words in self.stored().items() if words}
         down = mock.patch.object(FolderSource, "fetch", side_effect=SourceError("503"))
         with listing_cut_at(length), down if fetches_too else nullcontext():
             assert self.site.sync().error

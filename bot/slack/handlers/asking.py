@@ -58,4 +58,4 @@ def days_watched(app: Citewell, outcome: Outcome) -> int:
 
 
 def freshness(app: Citewell) -> Freshness:
-    return Freshness(app.database, app.library, app.models)
+    return Freshness(app.library, app.models)

@@ -125,12 +125,16 @@ def test_it_outlives_its_process_but_never_serves_another_model(open_index):
 def test_a_library_on_it_follows_a_sync(open_index, local_site):
     site = local_site
     site.sync({"leave.md": "Staff get 25 days off.", "shed.md": "The bike shed is by dock 6."})
-    site.library = Library(site.database, open_index(site.embedder), site.embedder.name)
+    site.library = Library(
+        site.database, open_index(site.embedder), site.embedder.name, site.policy
+    )
     assert site.nearest("vacation allowance")[0].document == "leave.md"
     site.library.close()
     (site.docs / "shed.md").unlink()
     site.sync({"leave.md": "Staff get 30 days off, and a bike."})
-    site.library = Library(site.database, open_index(site.embedder), site.embedder.name)
+    site.library = Library(
+        site.database, open_index(site.embedder), site.embedder.name, site.policy
+    )
     assert site.find("bike") == ["leave.md"]
     site.library.close()
 
@@ -160,4 +164,4 @@ def test_an_unreachable_server_is_an_outage(local_site):
         unused.bind(("127.0.0.1", 0))
         settings = Settings(qdrant_url=f"http://127.0.0.1:{unused.getsockname()[1]}")
         with pytest.raises(OutageError, match="CITEWELL_QDRANT_URL"):
-            open_library(settings, local_site.database, TOY)
+            open_library(settings, local_site.database, TOY, local_site.policy)

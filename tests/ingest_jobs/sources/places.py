@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from core.settings import Settings
 from ingest_jobs.readers.registry import read
+from ingest_jobs.sources.base import PassedOver, documents_in
 from ingest_jobs.sources.registry import open_source
 from tests.ingest_jobs.sources.server import Server, reply
 
@@ -38,7 +39,9 @@ class Place:
     def listing(self):
         """Lists as a sync does: knowing what the last listing found."""
         with self.open() as source:
-            entries = list(source.entries(self.known))
+            items = list(source.entries(self.known))
+            self.passed_over = {i.path: i.omission for i in items if isinstance(i, PassedOver)}
+            entries = list(documents_in(items))
             listed = {entry.path: entry for entry in entries}
             assert len(listed) == len(entries)
             lacking = (entry for path, entry in self.known.items() if path not in listed)
@@ -49,12 +52,16 @@ class Place:
     def texts(self):
         """Each document's Markdown, through the real readers."""
         with self.open() as source:
-            self.known = {entry.path: entry for entry in source.entries(self.known)}
+            self.known = {entry.path: entry for entry in documents_in(source.entries(self.known))}
             contents = {path: source.fetch(entry) for path, entry in self.known.items()}
         return {
             path: "\n\n".join(part.markdown for part in read(got.data, got.suffix).parts)
             for path, got in contents.items()
         }
+
+    def states(self):
+        """Of what the last listing passed over."""
+        return {path: omission.state for path, omission in self.passed_over.items()}
 
     def go_down(self):
         self.server.fault = lambda request: reply(f"Echo: {request.headers}", 503)

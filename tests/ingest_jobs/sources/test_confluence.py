@@ -1,8 +1,11 @@
 """Confluence's restrictions and markup."""
 
+import re
+from pathlib import Path
+
 import pytest
 
-from core.errors import SourceError
+from core.errors import DeniedError, SourceError
 from tests.ingest_jobs.sources.server import reply
 
 
@@ -43,7 +46,7 @@ def test_a_restriction_withdraws_all_that_is_under_it(confluence, tree, who, res
     before = set(confluence.known)
     tree[restricted][who] = [{"type": who}]
     assert titles(confluence) == left
-    assert confluence.withdrawn == before - set(confluence.known)
+    assert confluence.states() == dict.fromkeys(before - set(confluence.known), "restricted")
 
 
 @pytest.mark.parametrize("status", ["archived", "trashed", "draft"])
@@ -52,9 +55,34 @@ def test_a_page_that_is_not_current_leaves(confluence, tree, status):
     assert titles(confluence) == {"Home", "Leave", "Pay"}
 
 
-def test_an_ancestor_that_cannot_be_read_counts_as_restricted(confluence, tree):
+def test_an_ancestor_that_cannot_be_read_closes_its_pages_and_says_so(confluence, tree):
     tree["Pay"]["status"] = "draft"
     assert titles(confluence) == {"Home", "Leave"}
+    [(path, omission)] = confluence.passed_over.items()
+    assert path.endswith("/Bands")
+    assert "unpublished draft" in omission.reason
+
+
+def test_the_documented_scopes_suffice_and_a_missing_one_is_reported(confluence, tree):
+    for kind in ("whiteboard", "database", "embed"):
+        confluence.add(f"Under a {kind}", confluence.add(kind, tree["Home"], type=kind))
+    whole = titles(confluence)
+    manual = (Path(__file__).parents[3] / "docs/sources.md").read_text()
+    confluence.scopes = set(re.findall(r"read:[\w.-]+:confluence", manual))
+    assert titles(confluence) == whole
+    confluence.scopes.remove("read:whiteboard:confluence")
+    assert titles(confluence) == whole - {"Under a whiteboard"}
+    assert "scopes" in confluence.passed_over["ENG/Home/…/Under a whiteboard"].reason
+    confluence.scopes.remove("read:content-details:confluence")
+    with pytest.raises(SourceError, match="scopes"):
+        confluence.listing()
+
+
+@pytest.mark.parametrize("key", ["ENG", "TECH"])
+def test_a_renamed_space_answers_to_both_keys(confluence, tree, key):
+    confluence.space["currentActiveAlias"] = "TECH"
+    confluence.options = {"spaces": key, "exclude": f"{key}/Home/HR"}
+    assert set(confluence.listing()) == {f"{key}/Home", f"{key}/Home/Leave"}
 
 
 def test_an_empty_listing_withdraws_only_pages_that_are_out_of_sight(confluence, tree):
@@ -67,7 +95,7 @@ def test_an_empty_listing_withdraws_only_pages_that_are_out_of_sight(confluence,
 def test_an_archived_space_is_withdrawn(confluence, tree):
     confluence.space["status"] = "archived"
     assert titles(confluence) == set()
-    assert len(confluence.withdrawn) == 4
+    assert confluence.states() == {"ENG/": "skipped"}
 
 
 def test_a_token_that_may_not_read_restrictions_is_an_error(confluence, tree):
@@ -80,7 +108,7 @@ def test_a_space_key_may_be_in_lower_case_but_not_unknown(confluence, tree):
     confluence.options["spaces"] = "eng"
     assert "ENG/Home" in confluence.listing()
     confluence.options["spaces"] = ["ENG", "NGE"]
-    with pytest.raises(SourceError, match="no space with the key NGE"):
+    with pytest.raises(DeniedError, match="no space with the key NGE"):
         confluence.listing()
 
 

@@ -59,7 +59,7 @@ def test_a_new_exclude_rule_withdraws_a_document(place):
     before = set(place.listing())
     place.options["exclude"] = ["PARK*"]
     assert set(place.listing()) == before - {place.path("parking")}
-    assert place.withdrawn == {place.path("parking")}
+    assert place.passed_over[place.path("parking")].reason == "It matches `PARK*` in `exclude`."
 
 
 def test_include_keeps_only_what_matches_and_exclude_wins(place):

@@ -1,6 +1,5 @@
 """The folder source, and the patterns that every source shares."""
 
-import datetime as dt
 import os
 from pathlib import Path
 
@@ -8,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.access.selection import Selection
 from core.errors import SourceError, UnreadableError
-from ingest_jobs.sources.selection import Selection
+from ingest_jobs.sources import folder as folder_source
 
 
 def test_skips_hidden_files_lock_files_and_what_is_no_document(folder):
@@ -19,6 +19,54 @@ def test_skips_hidden_files_lock_files_and_what_is_no_document(folder):
         folder.write(path)
     os.mkfifo(folder.root / "pipe.md")
     assert list(folder.texts()) == ["b/NOTES.MD"]
+
+
+@pytest.mark.parametrize("kind", ["folder", "git"])
+def test_accounts_for_every_file_that_it_passes_over(request, kind):
+    place = request.getfixturevalue(kind)
+    expected = {
+        "kept.md": None,
+        "drafts/a/plan.md": "excluded",
+        "mail.eml": "excluded",
+        "run.exe": "unknown_kind",
+        "Makefile": "unknown_kind",
+        ".notes.md": "skipped",
+    }
+    for path in (*expected, ".github/a.md", "env/pyvenv.cfg", "env/share/README.md"):
+        place.write(path)
+    for path in ("tools/conda-meta/history", "tools/LICENSE.txt", "lib/site-packages/a/README.md"):
+        place.write(path)
+    if kind == "git":
+        place.commit()
+    place.options["exclude"] = "drafts/"
+    assert list(place.listing()) == ["kept.md"]
+    folders = dict.fromkeys((".github/", "env/", "tools/", "lib/site-packages/"), "skipped")
+    assert place.states() | {"kept.md": None} == expected | folders
+
+
+def test_a_large_excluded_folder_is_one_item(folder, monkeypatch):
+    monkeypatch.setattr(folder_source, "MAX_NAMED", 2)
+    for name in "abc":
+        folder.write(f"old/{name}.md")
+    folder.options["exclude"] = "old"
+    assert (folder.listing(), folder.states()) == ({}, {"old/": "excluded"})
+
+
+@pytest.mark.parametrize(
+    ("include", "read"),
+    [
+        ([], {"a.md"}),
+        (["*"], {"a.md"}),
+        (["mail/"], set()),
+        (["*", "*.EML"], {"a.md", "mail/b.eml"}),
+        (["/wiki.zip", "*.yml", "!mail/*.yml"], {"wiki.zip"}),
+    ],
+)
+def test_private_kinds_are_read_only_where_include_names_their_suffix(folder, include, read):
+    for path in ("a.md", "mail/b.eml", "mail/c.yml", "wiki.zip", "mail/other.zip"):
+        folder.write(path)
+    folder.options["include"] = include
+    assert set(folder.listing()) == read
 
 
 def test_follows_only_links_to_files_that_it_would_read(folder):
@@ -59,13 +107,12 @@ def test_an_unreadable_subfolder_fails_the_listing_unless_excluded(folder, monke
         assert list(folder.listing()) == ["open.md"]
 
 
-def test_gives_the_date_and_a_link_whatever_the_name(folder):
-    noon = dt.datetime(2024, 5, 6, 12).timestamp()
-    os.utime(folder.write("a b/50% #1?.md"), (noon, noon))
+def test_gives_a_link_whatever_the_name_and_no_date(folder):
+    folder.write("a b/50% #1?.md")
     folder.write(os.fsdecode(b"caf\xe9.md"), "Coffee.")
     assert folder.texts()["caf\\xe9.md"] == "Coffee."
     entry = folder.known["a b/50% #1?.md"]
-    assert entry.date == dt.date(2024, 5, 6)
+    assert entry.date is None
     assert entry.url == "https://example.org/docs/a%20b/50%25%20%231%3F.md"
 
 
@@ -118,5 +165,6 @@ _PATTERNS = st.builds(
 @given(st.lists(_PATTERNS, max_size=3), st.lists(_NAMES, min_size=2, max_size=4))
 def test_a_folder_is_passed_over_only_if_nothing_in_it_is_wanted(exclude, names):
     selection = Selection([], exclude)
-    if selection.wants("/".join(names)):
-        assert all(selection.enters("/".join(names[:end])) for end in range(1, len(names)))
+    if not selection.omission("/".join(names)):
+        folders = ("/".join(names[:end]) for end in range(1, len(names)))
+        assert not any(map(selection.folder_exclusion, folders))

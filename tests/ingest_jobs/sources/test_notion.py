@@ -4,7 +4,7 @@ import datetime as dt
 
 import pytest
 
-from core.errors import SourceError, UnreadableError
+from core.errors import DeniedError, SourceError, UnreadableError
 from tests.ingest_jobs.sources.server import reply
 from tests.ingest_jobs.sources.vendors import rich
 
@@ -43,7 +43,7 @@ def test_a_trashed_or_unshared_page_leaves_with_its_subpages(notion, change):
 
 def test_an_unshared_root_is_an_error(notion):
     notion.root["shared"] = False
-    with pytest.raises(SourceError, match="add the integration"):
+    with pytest.raises(DeniedError, match="add the integration"):
         notion.listing()
 
 
@@ -53,6 +53,48 @@ def test_an_incomplete_query_is_an_error(notion):
     notion.server.fault = lambda request: request.method == "POST" and reply(cut)
     with pytest.raises(SourceError, match="10,000 rows"):
         notion.listing()
+
+
+def test_reads_past_the_limit_of_one_query(notion):
+    notion.query_limit = 3
+    tickets = notion.add("Tickets", kind="child_database")
+    rows = {f"Wiki/Tickets/{notion.add(str(number), tickets)['name']}" for number in range(8)}
+    assert set(notion.listing()) == {"Wiki", *rows}
+
+
+@pytest.fixture
+def wiki(notion):
+    home = notion.add("Home", kind="child_database", is_wiki=True)
+    hr = notion.add("HR", home)
+    notion.add("Salaries", hr)
+    notion.add("Bonuses", notion.block(hr, "toggle"))
+    notion.add("Ana", notion.add("Reviews", hr, kind="child_database"))
+    notion.add("Oslo", notion.add("Offices", home, kind="child_database"))
+    notion.options["pages"] = home["id"]
+    return notion
+
+
+def test_a_wikis_pages_and_databases_keep_their_places(wiki):
+    below_hr = {f"Home/HR/{name}" for name in ("Salaries", "Bonuses", "Reviews/Ana")}
+    assert set(wiki.listing()) == {"Home/HR", *below_hr, "Home/Offices/Oslo"}
+    wiki.options["exclude"] = "HR"
+    assert set(wiki.listing()) == {"Home/Offices/Oslo"}
+
+
+def test_a_page_that_is_excluded_by_its_link_stays_out_under_a_new_title(wiki):
+    hr = wiki.named("HR")
+    wiki.options["exclude"] = f"https://www.notion.so/team/HR-{hr['id'].replace('-', '')}?pvs=4"
+    hr["name"] = "People"
+    assert set(wiki.listing()) == {"Home/Offices/Oslo"}
+
+
+@pytest.mark.parametrize("name", ["HR", "Salaries"])
+def test_an_object_that_is_given_as_an_id_alone_costs_only_itself(wiki, name):
+    wiki.named(name)["is_partial"] = True
+    wiki.block(wiki.named("Oslo"), "paragraph")["is_partial"] = True
+    listed = wiki.texts()
+    assert "Home/Offices/Oslo" in listed
+    assert not any(name in path for path in listed)
 
 
 def test_a_page_that_the_api_cannot_give_costs_that_page_alone(notion):

@@ -5,7 +5,8 @@ import gzip
 
 import pytest
 
-from core.errors import SourceError, UnreadableError
+from core.errors import DeniedError, SourceError, UnreadableError
+from ingest_jobs.sources.base import documents_in
 from tests.ingest_jobs.sources.places import links
 from tests.ingest_jobs.sources.server import redirect, reply
 
@@ -28,7 +29,7 @@ def sitemap(kind, *items):
 def test_stays_on_the_site_and_under_the_start(website, elsewhere):
     away = ("/blog/", "/docs-old/a", "../a", "%2e%2e/a", elsewhere.url, "mailto:a@b", "http://[")
     website.pages = {
-        "/robots.txt": redirect(f"{elsewhere.url}/robots.txt"),
+        "/robots.txt": reply(status=404),
         "/docs/": links(*away, "out", "up", "meta", "moved", "new#part", "logo.png"),
         "/docs/out": redirect(f"{elsewhere.url}/docs/a"),
         "/docs/up": redirect("/blog/"),
@@ -72,6 +73,51 @@ def test_honours_robots_with_patterns_and_the_longest_match(site):
     site.pages["/robots.txt"] = reply("User-agent: citewell\nDisallow: /\n")
     with pytest.raises(SourceError, match=r"robots\.txt forbids"):
         site.listing()
+
+
+def test_follows_robots_to_another_host(site, elsewhere):
+    site.pages["/robots.txt"] = redirect(f"{elsewhere.url}/robots.txt")
+    elsewhere.answer = lambda _: reply("User-agent: *\nDisallow: /docs/b\n")
+    assert set(site.listing()) == {FRONT, "docs/a", "docs/c"}
+    assert site.states() == {"docs/b": "excluded"}
+
+
+@pytest.mark.parametrize(
+    ("header", "is_read"),
+    [
+        ("googlebot: noindex", True),
+        ("googlebot: nofollow, noindex", True),
+        ("max-image-preview: none", True),
+        ("unavailable_after: 25 Jun 2040 15:00:00 PST, noarchive", True),
+        ("max-snippet:0, noindex", False),
+        ("noindex, googlebot: all", False),
+        ("googlebot: all, Citewell: none", False),
+    ],
+)
+def test_obeys_only_the_robots_rules_that_are_meant_for_it(site, header, is_read):
+    site.pages["/docs/a"] = reply("Text.", content_type="text/plain", x_robots_tag=header)
+    assert ("docs/a" in site.listing()) is is_read
+
+
+def test_a_refresh_for_browsers_without_scripts_is_no_move(site):
+    refresh = '<noscript><meta http-equiv="refresh" content="0; url=/no-scripts"></noscript>'
+    site.pages["/docs/a"] = f"<head>{refresh}</head><p>Page a.</p>"
+    assert "docs/a" in site.listing()
+
+
+def test_a_far_retry_after_date_is_left_to_the_next_sync(site):
+    site.pages["/docs/"] = reply(status=429, retry_after="Fri, 31 Dec 2100 23:59:59 GMT")
+    with pytest.raises(SourceError, match="429"):
+        site.listing()
+    assert len(site.server.asked("/docs/")) == 1
+
+
+@pytest.mark.parametrize("status", [401, 403, 404, 503])
+def test_tells_a_site_that_has_closed_from_one_that_is_down(site, status):
+    site.pages["/docs/"] = reply(status=status)
+    with pytest.raises(SourceError) as raised:
+        site.listing()
+    assert (raised.type is DeniedError) == (status != 503)
 
 
 def test_honours_noindex_and_nofollow(site):
@@ -159,7 +205,7 @@ def test_one_page_that_is_down_fails_the_listing_but_only_after_the_rest(site):
     site.pages["/docs/a"] = reply(status=503)
     listed = []
     with site.open() as source, pytest.raises(SourceError, match="503 for /docs/a"):
-        listed.extend(entry.path for entry in source.entries({}))
+        listed.extend(entry.path for entry in documents_in(source.entries({})))
     assert listed == [FRONT, "docs/b", "docs/c"]
 
 

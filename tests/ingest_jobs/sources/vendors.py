@@ -51,11 +51,21 @@ class Vendor(Place):
         del self.items[self.named(name)["id"]]
 
 
+def _scope_for(path):
+    if "/restriction/" in path or path.endswith("/user"):
+        return "read:content-details:confluence"
+    if path.endswith("/ancestors"):
+        return "read:content.metadata:confluence"
+    return f"read:{re.findall(r'/([a-z]+)s(?=/|$)', path)[-1]}:confluence"
+
+
 class Confluence(Vendor):
     def __init__(self, scratch):
         super().__init__(scratch)
         self.secrets = {"confluence_token": TOKEN}
         self.space = {"id": "7", "key": "ENG", "name": "Engineering", "status": "current"}
+        self.spaces = [self.space]  # Those that the token may view.
+        self.scopes = None  # Of a scoped token.
 
     def table(self):
         url = f"{self.server.url}/wiki/spaces/ENG/overview"
@@ -67,6 +77,7 @@ class Confluence(Vendor):
     def add(self, name, parent=None, **facts):
         item = {"id": str(self.tick()), "name": name, "type": "page", "status": "current"}
         item |= {"parent": parent, "number": 1, "storage": "<p>Text.</p>", "user": [], "group": []}
+        item["space"] = self.space["id"]
         self.items[item["id"]] = item | facts
         return self.items[item["id"]]
 
@@ -76,14 +87,19 @@ class Confluence(Vendor):
     def answer(self, request):
         if request.headers["authorization"] != basic("bot@example.org"):
             return reply(status=401)
+        if self.scopes is not None and _scope_for(request.path) not in self.scopes:
+            return reply({"code": 401, "message": "Unauthorized; scope does not match"}, 401)
         match request.path.removeprefix("/wiki/").split("/"):
             case ["api", "v2", "spaces"]:
+                keys = request.query.get("keys")
                 return self._list(
-                    request, [self.space] * ("ENG" in request.query["keys"].split(","))
+                    request, [s for s in self.spaces if not keys or s["key"] in keys.split(",")]
                 )
-            case ["api", "v2", "spaces", "7", "pages"]:
+            case ["api", "v2", "spaces", space, "pages"]:
                 statuses = request.query.get("status", "current,archived").split(",")
-                pages = [i for i in self.items.values() if i["type"] == "page"]
+                pages = [
+                    i for i in self.items.values() if (i["type"], i["space"]) == ("page", space)
+                ]
                 return self._list(
                     request, [self._json(i) for i in pages if i["status"] in statuses]
                 )
@@ -139,12 +155,27 @@ def rich(text, **annotations):
     return [{"type": "text", "plain_text": text, "href": None, "annotations": annotations}]
 
 
+def _parent_json(item):
+    parent = item["parent"]
+    if not parent:
+        return {"type": "workspace", "workspace": True}
+    if parent["type"] == "child_database":
+        return {
+            "type": "data_source_id",
+            "data_source_id": parent["id"],
+            "database_id": parent["id"],
+        }
+    kind = "page_id" if parent["type"] == "child_page" else "block_id"
+    return {"type": kind, kind: parent["id"]}
+
+
 class Notion(Vendor):
     """Pages, databases and blocks are all items, each with its parent."""
 
     def __init__(self, scratch):
         super().__init__(scratch)
         self.secrets = {"notion_token": TOKEN, "notion_api_url": f"{self.server.url}/v1"}
+        self.query_limit = 10_000
         self.root = None
         self.root = self.add("Wiki")
         self.edit(self.root, "Welcome.")
@@ -159,6 +190,7 @@ class Notion(Vendor):
     def add(self, name, parent=None, kind="child_page", **facts):
         item = {"id": str(uuid.UUID(int=self.tick())), "name": name, "type": kind, "body": {}}
         item |= {"parent": parent or self.root, "shared": True, "in_trash": False, "properties": {}}
+        item |= {"created": self.now(), "is_wiki": False, "is_partial": False}
         self.items[item["id"]] = item = item | facts
         self._touch(item)
         self._touch(item["parent"])
@@ -185,11 +217,34 @@ class Notion(Vendor):
         match request.method, kind, rest:
             case "GET", "pages" | "databases", [] if item["type"] == f"child_{kind[:-1]}":
                 return reply(self._json(item))
+            case "GET", "blocks", []:
+                facts = {"object": "block", "last_edited_time": item["created"]}
+                return reply(self._block_json(item) | facts | {"parent": _parent_json(item)})
             case "GET", "blocks", ["children"]:
                 return self._list(map(self._block_json, self._below(item)), request.query)
             case "POST", "data_sources", ["query"]:
-                return self._list(map(self._json, self._below(item)), json.loads(request.body))
+                return self._query(item, json.loads(request.body))
         return self._error(400, "validation_error")
+
+    def _query(self, database, asked):
+        """A wiki's rows include all that is nested in them, and its databases as data sources."""
+        rows = self._below(database)
+        for row in rows if database["is_wiki"] else ():
+            rows += [] if row["type"] == "child_database" else self._below(row)
+        since = asked.get("filter", {}).get("created_time", {}).get("on_or_after", "")
+        rows = [r for r in rows if r["type"].startswith("child_") and r["created"] >= since]
+        rows.sort(key=lambda row: row["created"], reverse="sorts" not in asked)
+        status = {"type": "incomplete" if rows[self.query_limit :] else "complete"}
+        shown = (self._row_json(row) for row in rows[: self.query_limit] if row["shared"])
+        return self._list(shown, asked, request_status=status)
+
+    def _row_json(self, item):
+        row = self._json(item)
+        if row["object"] != "database":
+            return row
+        parents = {"parent": {"database_id": item["id"]}, "database_parent": row["parent"]}
+        del row["data_sources"]
+        return row | parents | {"object": "data_source", "properties": {"Name": {"title": {}}}}
 
     def _touch(self, item):
         while item and not item["type"].startswith("child_"):
@@ -201,7 +256,10 @@ class Notion(Vendor):
         return [item for item in self.items.values() if item["parent"] is parent]
 
     def _json(self, item):
+        if item["is_partial"]:
+            return {"object": item["type"].removeprefix("child_"), "id": item["id"]}
         facts = {"id": item["id"], "last_edited_time": item["edited"], "in_trash": item["in_trash"]}
+        facts |= {"created_time": item["created"], "parent": _parent_json(item)}
         facts["url"] = f"https://www.notion.so/{item['id'].replace('-', '')}"
         if item["type"] == "child_database":
             tables = [{"id": item["id"], "name": item["name"]}]
@@ -214,12 +272,14 @@ class Notion(Vendor):
         return facts | {"object": "page", "properties": item["properties"] | title}
 
     def _block_json(self, item):
+        if item["is_partial"] and not item["type"].startswith("child_"):
+            return {"object": "block", "id": item["id"]}
         facts = {"id": item["id"], "type": item["type"], "has_children": bool(self._below(item))}
         return facts | {item["type"]: item["body"] or {"title": item["name"]}}
 
-    def _list(self, items, asked):
+    def _list(self, items, asked, **more):
         results, cursor = _page_of(list(items), asked.get("start_cursor"))
-        return reply({"results": results, "has_more": bool(cursor), "next_cursor": cursor})
+        return reply({"results": results, "has_more": bool(cursor), "next_cursor": cursor, **more})
 
     def _error(self, status, code):
         return reply({"object": "error", "status": status, "code": code, "message": code}, status)
@@ -248,6 +308,7 @@ class Drive(Vendor):
         self.key["token_uri"] = f"{self.server.url}/token"
         self.secrets = {"drive_key": json.dumps(self.key), "drive_api_url": f"{self.server.url}/v3"}
         self.expires_in = 3599
+        self.is_member = False  # Of the shared drive. Otherwise only the folder is shared.
         self.root = None
         self.root = self.add("Handbook", mimeType=NATIVE + "folder")
 
@@ -263,6 +324,8 @@ class Drive(Vendor):
         item = {"id": key, "name": name, "mimeType": NATIVE + "document", "trashed": False}
         item |= {"driveId": "team", "webViewLink": f"https://drive.google.com/open?id={key}"}
         self.items[key] = item | {"parent": parent or self.root} | facts
+        if parent := self.items[key]["parent"]:
+            self.items[key]["parents"] = [parent["id"]]
         self.edit(self.items[key], content)
         return self.items[key]
 
@@ -282,6 +345,8 @@ class Drive(Vendor):
             case []:
                 return self._list(query)
             case [key, "export"] if key in self.items and NATIVE in self.items[key]["mimeType"]:
+                if "exportLinks" in self.items[key]:  # Only the large ones have any here.
+                    return drive_error(403, "exportSizeLimitExceeded")
                 return reply(self.items[key]["content"], content_type=query["mimeType"])
             case [key] if key in self.items and query.get("supportsAllDrives") == "true":
                 item = self.items[key]
@@ -295,6 +360,8 @@ class Drive(Vendor):
         return reply({"error": "invalid_grant"}, 400)
 
     def _list(self, query):
+        if query.get("corpora") == "drive" and not self.is_member:
+            return drive_error(403, "teamDriveMembershipRequired")
         parent = self.items[re.match(r"'(\w+)' in parents", query["q"])[1]]
         files = [item for item in self.items.values() if item["parent"] is parent]
         if "trashed=false" in query["q"]:

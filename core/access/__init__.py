@@ -1,0 +1,1 @@
+"""Which stored documents each source may show, by the settings in force."""
