@@ -1,0 +1,1 @@
+"""Question sets, a scorer and timings, with which anyone can reproduce Citewell's figures."""
