@@ -24,7 +24,7 @@ def chunk(reading: Reading, fallback_title: str, fits: Callable[[str], bool]) ->
     found = [(part, block) for part in reading.parts for block in blocks(part.markdown)]
     title = reading.title or fallback_title
     opening = found[0][1] if found else None
-    if isinstance(opening, Heading) and opening.level == 1 and not reading.title:
+    if isinstance(opening, Heading) and opening.level == 1 and reading.title is None:
         title = opening.label.text
     title = title[:_MAX_HEADING]
 

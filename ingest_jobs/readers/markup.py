@@ -17,6 +17,9 @@ _INLINE = re.compile(
     re.VERBOSE,
 )
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[>=|:<]|\#+(?:\s|$)|[-+](?![\w$€£])))")
+# Escapes and code are passed over. Any other bracket could end a link's label early.
+_BRACKET = re.compile(r"(\\.|(`+).*?\2)|[\[\]]")
+_SCHEME = re.compile(r"\s*([^/?#:]*):")
 _LINK_TARGET = re.compile(r"[\s()<>\\|`]")
 HARD_BREAK = "  \n"
 TICKED, UNTICKED = "☒", "☐"
@@ -96,7 +99,7 @@ def panel(title: str, markdown: str) -> str:
 
 def is_address(address: str) -> bool:
     """Whether it is for the web or for mail, or is relative to the document's own address."""
-    scheme = re.match(r"\s*([^/?#:]*):", address)
+    scheme = _SCHEME.match(address)
     return scheme[1].lower() in ("http", "https", "mailto") if scheme else bool(address)
 
 
@@ -105,8 +108,7 @@ def link(label: str, address: str) -> str:
     words = label.strip()
     if not words or not address.strip():
         return label
-    # Escapes and code are passed over. Any other bracket could end the label early.
-    safe = re.sub(r"(\\.|(`+).*?\2)|[\[\]]", lambda m: m[1] or f"\\{m[0]}", words)
+    safe = _BRACKET.sub(lambda found: found[1] or f"\\{found[0]}", words)
     target = _LINK_TARGET.sub(lambda found: quote(found[0], safe=""), address.strip())
     return label.replace(words, f"[{safe}]({target})", 1)
 

@@ -112,7 +112,8 @@ class ConfluenceSource:
         body = self._http.find(_Body, url)
         if body is None:
             raise DeniedError("It went away during the sync. The next sync will settle it.")
-        return Content(to_html(entry.title or "", body.storage, self._name_of), ".html")
+        space = entry.path.partition("/")[0]
+        return Content(to_html(entry.title or "", body.storage, self._name_of, space), ".html")
 
     def withdrew(self, entry: Entry) -> bool:
         # A page that is restricted against the token's own account is simply not listed.

@@ -68,7 +68,7 @@ class NotionSource:
         page = self._api.node("page", entry.ref)
         if page is None:
             raise DeniedError("It went away during the sync. The next sync will settle it.")
-        return _render(page, self._api.blocks(page.id))
+        return _render(page, self._properties(page), self._api.blocks(page.id))
 
     def withdrew(self, entry: Entry) -> bool:
         return True  # Every root has answered, so an empty listing is no outage.
@@ -139,11 +139,15 @@ class NotionSource:
         parent = self._api.parent(node)
         return _Stop(node, segment(node.name), self._placed(parent).trail if parent else ())
 
+    def _properties(self, page: Node) -> str:
+        return properties_html(page.properties, self._api.number_formats(page))
+
     def _survey(self, page: Node, remembered: str | None) -> _Memo:
         """Reads the page's blocks, which name its subpages, unless they can't have changed."""
         now = dt.datetime.now(dt.UTC)
         # Some changes move no edit time, so the day is part of the stamp.
-        facts = f"{now.date()} {page.last_edited_time} {properties_html(page.properties)}"
+        properties = self._properties(page)
+        facts = f"{now.date()} {page.last_edited_time} {properties}"
         is_settled = now - (page.last_edited_time or now) > _SETTLING
         stamp = _digest(facts.encode()) if is_settled else ""
         memo = _Memo.model_validate_json(remembered) if remembered else None
@@ -153,7 +157,7 @@ class NotionSource:
             blocks = self._api.blocks(page.id)
         except UnreadableError:  # Fetching it will say why. Its subpages must not be lost.
             return _Memo(stamp="", version=_FAULTY, children=memo.children if memo else [])
-        content = _render(page, blocks)
+        content = _render(page, properties, blocks)
         version = _digest(content.data)
         self._spool.put(version, content)
         return _Memo(stamp=stamp, version=version, children=list(_subpages(blocks)))
@@ -168,8 +172,8 @@ def _entry(stop: _Stop, path: str, memo: _Memo) -> Entry:
     )
 
 
-def _render(page: Node, blocks: list[Block]) -> Content:
-    body = properties_html(page.properties) + blocks_html(blocks)
+def _render(page: Node, properties: str, blocks: list[Block]) -> Content:
+    body = properties + blocks_html(blocks)
     return Content(titled_html(page.name, body), ".html")
 
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any, Generic, Literal
 
 from pydantic import AliasPath, BaseModel, Field, SecretStr
@@ -82,11 +83,20 @@ class NotionApi:
         headers = {"Authorization": bearer, "Notion-Version": API_VERSION}
         cure = "Check CITEWELL_NOTION_TOKEN, and that its integration may read content."
         self._http = Http(url, lambda: headers, if_refused=cure)
+        self._table = cache(partial(self.node, "data_source"))
 
     def node(self, kind: str, id: str) -> Node | None:
         """None unless Notion shows it whole."""
         node = self._http.find(Node, f"{self._url}/{kind}s/{id}", absent=_UNSEEN)
         return node if node and node.last_edited_time else None
+
+    def number_formats(self, row: Node) -> dict[str, str]:
+        """By column, such as "percent". A row holds only the number, and its table the format."""
+        has_numbers = any("number" in value for value in row.properties.values())
+        table_id = row.parent.get("data_source_id")
+        table = self._table(table_id) if table_id and has_numbers else None
+        columns = table.properties.items() if table else ()
+        return {name: (column.get("number") or {}).get("format", "") for name, column in columns}
 
     def parent(self, node: Node) -> Node | None:
         """The nearest page or database above it, if that is shared."""

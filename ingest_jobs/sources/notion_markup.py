@@ -1,16 +1,24 @@
 """Turns Notion's blocks and a database row's properties into HTML."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from html import escape
 from itertools import groupby
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from ingest_jobs.readers import markup
+
 RichText = list[dict[str, Any]]
 
 _LISTS = {"bulleted_list_item": "ul", "to_do": "ul", "numbered_list_item": "ol"}
 _MARKS = {"code": "code", "strikethrough": "del"}
+_CURRENCY_SIGNS = {
+    **{"dollar": "$", "euro": "€", "pound": "£", "yen": "¥", "rupee": "₹", "won": "₩"},
+    **{"canadian_dollar": "CA$", "australian_dollar": "A$", "new_zealand_dollar": "NZ$"},
+    **{"singapore_dollar": "S$", "hong_kong_dollar": "HK$", "real": "R$", "yuan": "CN¥"},
+}
 # Ids, and facts about the row that are no part of what it says.
 _UNSHOWN = ("title", "relation", "created_by", "created_time", "last_edited_by", "last_edited_time")
 
@@ -42,10 +50,34 @@ def blocks_html(blocks: list[Block]) -> str:
     return "".join(pieces)
 
 
-def properties_html(properties: Mapping[str, dict[str, Any]]) -> str:
-    shown = {name: value for name, value in properties.items() if value["type"] not in _UNSHOWN}
-    lines = (f"{name}: {text}" for name in sorted(shown) if (text := _value(shown[name])))
-    return "".join(f"<p>{escape(line)}</p>" for line in lines)
+def properties_html(properties: Mapping[str, dict[str, Any]], formats: Mapping[str, str]) -> str:
+    """`formats` has the number format of each column that has one, such as "euro"."""
+    shown = sorted(name for name, value in properties.items() if value["type"] not in _UNSHOWN)
+    values = ((name, _property_html(properties[name], formats.get(name, ""))) for name in shown)
+    return "".join(f"<p>{escape(name)}: {value}</p>" for name, value in values if value)
+
+
+def _property_html(value: dict[str, Any], number_format: str) -> str:
+    match value:
+        case {"type": "rich_text", "rich_text": text}:
+            return _marked(text)
+        case {"type": "number", "number": int() | float() as number}:
+            return escape(_formatted(number, number_format))
+    return escape(_value(value))
+
+
+def _formatted(number: float, number_format: str) -> str:
+    """Notion stores 15% as 0.15. A currency with no sign here is named, as in "5.00 krona"."""
+    exact = Decimal(str(number))
+    if number_format == "percent":
+        return f"{(exact * 100).normalize():f}%"
+    if number_format in ("", "number", "number_with_commas"):
+        return f"{exact:,f}" if number_format == "number_with_commas" else f"{exact:f}"
+    has_cents = number_format not in ("yen", "won") and exact == round(exact, 2)
+    amount = f"{abs(exact):,.2f}" if has_cents else f"{abs(exact):,f}"
+    sign = _CURRENCY_SIGNS.get(number_format)
+    money = f"{sign}{amount}" if sign else f"{amount} {number_format.replace('_', ' ')}"
+    return f"-{money}" if number < 0 else money
 
 
 def _block_html(block: Block) -> str:
@@ -54,9 +86,12 @@ def _block_html(block: Block) -> str:
     match block.type.split("_"):
         case ["heading", level] if level.isdecimal():
             tag = f"h{min(int(level) + 1, 6)}"  # The page's title is the first level.
-            return f"<{tag}>{text}</{tag}>{below}"
+            return f'<{tag} id="{escape(block.id.replace("-", ""))}">{text}</{tag}>{below}'
+        case ["toggle"] if text and below:
+            return f"<details><summary>{text}</summary>{below}</details>"
         case ["to", "do"]:
-            return f"<li>[{'x' if body.get('checked') else ' '}] {text}{below}</li>"
+            box = markup.TICKED if body.get("checked") else markup.UNTICKED
+            return f"<li>{box} {text}{below}</li>"
         case [_, "list", "item"]:
             return f"<li>{text}{below}</li>"
         case ["code"]:
@@ -67,7 +102,10 @@ def _block_html(block: Block) -> str:
             return f"<table>{below}</table>"
         case ["table", "row"]:
             return _row_html(block, "td")
-    text = text or escape(body.get("expression") or body.get("url") or "")
+    # A bookmark or an embed has an address. An uploaded file's expires within the hour.
+    address = body.get("url") or (body.get("external") or {}).get("url") or ""
+    text = text or escape(body.get("expression") or body.get("name") or body.get("url") or "")
+    text = _linked(text, address) if text and block.type != "image" else text
     return f"<p>{text}</p>{below}" if text else below
 
 
@@ -83,8 +121,13 @@ def _marked(text: RichText) -> str:
         for annotation, tag in _MARKS.items():
             if piece.get("annotations", {}).get(annotation):
                 marked = f"<{tag}>{marked}</{tag}>"
-        pieces.append(marked)
-    return "".join(pieces)
+        pieces.append((piece.get("href"), marked))
+    runs = groupby(pieces, key=lambda pair: pair[0])  # Part of a label may be in bold.
+    return "".join(_linked("".join(each for _, each in run), href) for href, run in runs)
+
+
+def _linked(label: str, address: str | None) -> str:
+    return f'<a href="{escape(address)}">{label}</a>' if address else label
 
 
 def _value(value: Any) -> str:

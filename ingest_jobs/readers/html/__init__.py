@@ -1,11 +1,17 @@
 """Reads HTML as Markdown, keeping headings, lists, code, tables and links."""
 
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser
+
 from core.documents import Part, Reading
 from ingest_jobs.readers import markup
 from ingest_jobs.readers.dates import parse_date
 from ingest_jobs.readers.html import visibility
 from ingest_jobs.readers.html.content import content
 from ingest_jobs.readers.html.flow import to_markdown
+from ingest_jobs.readers.sites import front_matter, templates
 from ingest_jobs.readers.text import decode
 
 __all__ = ["read", "read_fragment", "to_markdown"]
@@ -19,15 +25,31 @@ _DATES = (
 
 
 def read(data: bytes) -> Reading:
-    page = visibility.parse(decode(data))
-    title = page.css_first("head > title")
+    source = decode(data)
+    front, rest = front_matter.split(source)
+    if front.is_draft:
+        return Reading((), is_draft=True)
+    if rest != source:  # Front matter is what makes a site generator take it for a template.
+        source = templates.render(rest, front, is_mdx=False)
+    page = visibility.parse(source)
+    _apply_base(page)
+    head = page.css_first("head > title")
     stated = (parse_date(tag.attrs.get("content") or "") for q in _DATES for tag in page.css(q))
-    date = next(filter(None, stated), None)
+    text = to_markdown(content(page.body)) if page.body else ""
     return Reading(
-        (Part(to_markdown(content(page.body))),) if page.body else (),
-        (markup.squeeze(title.text()) or None) if title else None,
-        date,
+        (Part(front.with_shown_fields(text)),),
+        front.title or (markup.squeeze(head.text()) if head else "") or None,
+        front.date or next(filter(None, stated), None),
+        status=front.status,
     )
+
+
+def _apply_base(page: LexborHTMLParser) -> None:
+    """A page may say that its links are relative to another address than its own."""
+    if base := page.css_first("base[href]"):
+        for link in page.css("a[href]:not([href^='#'])"):
+            with suppress(ValueError):
+                link.attrs["href"] = urljoin(base.attrs["href"] or "", link.attrs["href"])
 
 
 def read_fragment(fragment: str, css: str = "") -> str:

@@ -71,7 +71,8 @@ class _Flow:
         label = markup.escape(text) if is_plain else " ".join(_Flow().blocks(node))
         self._literal.append(" " if text[:1].isspace() else "")
         self._write("")
-        self._written[-2] = re.sub(r"!$", r"\\!", self._written[-2])  # Or it would be an image.
+        if self._written[-2].endswith("!"):  # It would make the link an image.
+            self._written[-2] = self._written[-2][:-1] + "\\!"
         self._written.append(markup.link(markup.squeeze(label), address))
         self._literal.append(" " if text[-1:].isspace() else "")
 

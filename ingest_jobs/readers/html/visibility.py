@@ -10,7 +10,7 @@ PANEL_TITLE = "data-panel-title"
 _NEVER_SEEN = (
     "script, style, noscript, template, svg, canvas, iframe, object, video, audio, select,"
     "textarea, dialog, del, s, strike, rp, rt, annotation, .sr-only, .visually-hidden,"
-    ".headerlink, .hash-link, .linenos"
+    ".headerlink, .hash-link, .linenos, .tabbed-set > input, .sd-tab-set > input"
 )
 _MAYBE_UNSEEN = (
     "[hidden], .hidden, .d-none, .is-hidden,"
@@ -18,6 +18,8 @@ _MAYBE_UNSEEN = (
 )
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _STRIKING_STYLE = re.compile(r"text-decoration(?:-line)?\s*:[^;}]*line-through", re.I)
+_STYLE_SHEET = re.compile(r"(<style\b[^<>]*>)((?:[^<]++|<(?!/style))*+)", re.IGNORECASE)
+_CHANGES_WHAT_IS_SEEN = re.compile(r"display|visibility|text-decoration", re.IGNORECASE)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _FOLD_NAME = re.compile(r"(?<![a-z])(?:tab|accordion|collaps|faq|answer)(?!le)", re.I)
 # Where a set of tabs has its titles, and its panels: by ARIA, MkDocs and Sphinx.
@@ -26,10 +28,7 @@ _TAB_PANELS = "[role=tabpanel], .tabbed-block, .tabbed-set > label + div, .sd-ta
 
 
 def parse(source: str) -> LexborHTMLParser:
-    page = LexborHTMLParser(source)
-    css = "".join(sheet.text() for sheet in page.css("style"))
-    if _HIDING_STYLE.search(css) or _STRIKING_STYLE.search(css):
-        page = _with_styles_applied(page)
+    page = LexborHTMLParser(_with_styles_applied(source))
     if body := page.body:
         remove(body.css(_NEVER_SEEN))
         _title_tabs(body)
@@ -46,12 +45,15 @@ def remove(nodes: Iterable[LexborNode]) -> None:
         node.decompose(recursive=False)
 
 
-def _with_styles_applied(page: LexborHTMLParser) -> LexborHTMLParser:
+def _with_styles_applied(source: str) -> str:
     """Only the page's own style sheets count. Linked ones are never fetched."""
+    sheets = (css for tag, css in _STYLE_SHEET.findall(source) if "print" not in tag.lower())
+    css = "\n".join(filter(_CHANGES_WHAT_IS_SEEN.search, sheets))
+    if not (_HIDING_STYLE.search(css) or _STRIKING_STYLE.search(css)):
+        return source
     import css_inline
 
-    remove(page.css("style[media=print i]"))
-    return LexborHTMLParser(css_inline.inline(page.html or "", link_tags="remove"))
+    return css_inline.inline(source, style_tags="remove", link_tags="remove", extra_css=css)
 
 
 def _title_tabs(body: LexborNode) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from markdown_it.utils import EnvType
 
 from ingest_jobs.readers import commonmark, html
-from ingest_jobs.readers.markdown.tags import pairs
+from ingest_jobs.readers.sites.tags import pairs
 
 _TAG = re.compile(r"""(?<!\]\()<(/?)([A-Za-z][\w-]*+)(\s(?:"[^"<]*"|[^<>])*+|/)?>""")
 _NEED_NO_CLOSING = {"br", "wbr", "hr", "p", "li", "tr", "td", "th", "div", "span", "sup", "sub"}
@@ -15,7 +15,7 @@ _EMPTY_ANCHOR = re.compile(
     r"""<a (?:name|id)=["']?([^\s"'<>{}]*)["']? ?(?:/>|></a>)([ \t]*$)?""", re.M
 )
 _STYLE_SHEET = re.compile(r"<style\b[^<>]*>([^<]*)", re.IGNORECASE)
-_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]+\]:[ \t]*\n?[ \t]*\S.*", re.MULTILINE)
+_DEFINITION = re.compile(r"""^ {0,3}\[[^\]\n]+\]:\s*\S+(?: +["'(].*["')])? *$""", re.MULTILINE)
 _HEADING_ID = re.compile(r"<(h[1-6])>(.*) \{#([^\s{}\"]+)\}</\1>")
 _BLOCK_START = re.compile(r"\n[ \t]*\n(?=\S)")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from ingest_jobs.readers import markup
-from ingest_jobs.readers.markdown.code import LIST_MARKER
+from ingest_jobs.readers.sites.code import LIST_MARKER
 
 _ATTRIBUTE = r"""(?:[.#][A-Za-z#][^\s{}]*+|[\w-]++=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]++))"""
 _NOTE = re.compile(

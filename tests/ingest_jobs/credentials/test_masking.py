@@ -50,6 +50,10 @@ def test_a_credential_is_masked_and_its_surroundings_are_kept(kind):
     assert masked(text.format(credential)) == [text.format(MASK)]
 
 
+def test_a_link_whose_address_holds_a_credential_keeps_only_its_label():
+    assert masked(f"Use [the feed](https://a.test/?t={GITHUB}&n=1).") == ["Use [the feed]()."]
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -4,6 +4,7 @@ import pytest
 
 from ingest_jobs.readers import registry
 from tests.ingest_jobs.readers.files import markdown
+from tests.ingest_jobs.readers.passages import chunks, links, passages, text
 
 
 def test_a_page_loses_its_navigation_and_hidden_parts():
@@ -94,3 +95,75 @@ vpn  443
         "```\nvpn up\n```",
         "| Host | Port |\n| --- | --- |\n| vpn | 443 |",
     ]
+
+
+def test_the_pages_own_style_sheet_hides_and_strikes_out():
+    page = """<style>.old { text-decoration: line-through } #plan p, .x { display: none }
+    .x.open { display: block } @media print { .y { display: none } }</style>
+    <p>It is <span class="old">four</span> two days.<div id="plan"><p>Secret</div>
+    <p class="x">Secret<p class="x open">Open.<p class="y">On screen.<p class="hidden">Secret
+    <button aria-controls="a">Why?</button><div class="x" id="a">Because.</div>"""
+    assert text(page, ".html") == "It is two days.\n\nOpen.\n\nOn screen.\n\nBecause."
+
+
+@pytest.mark.parametrize(
+    "tabs",
+    [
+        "<ul><li role=tab>Free<li role=tab>Team</ul>"
+        "<div role=tabpanel>7</div><div role=tabpanel hidden>90</div>",
+        "<button role=tab id=b>Team</button><button role=tab aria-controls=p>Free</button>"
+        "<div role=tabpanel id=p>7</div><div role=tabpanel aria-labelledby=b>90</div>",
+        "<div class=tabbed-set><input type=radio checked><input type=radio>"
+        "<div class=tabbed-labels><label>Free</label><label>Team</label></div>"
+        "<div class=tabbed-block>7</div><div class=tabbed-block>90</div></div>",
+        "<details><summary>Free</summary>7</details><details><summary>Team</summary>90</details>",
+    ],
+)
+def test_a_tabs_title_is_the_heading_of_its_panel(tabs):
+    assert passages(f"{tabs}<p>End.", ".html") == [("Free", "7"), ("Team", "90"), ("", "End.")]
+
+
+def test_links_boxes_and_anchors_are_kept():
+    page = """<base href="https://a.test/hr/"><h2 id="go">Claims</h2>
+    <p>Go!<a href="form (1)"> the <b>[new]</b> form </a>or <a href="javascript:a()">this</a>.
+    <p><input type=checkbox checked> Keys <input type=checkbox> Card <input type=hidden value=x>"""
+    [chunk] = chunks(page, ".html")
+    assert (chunk.anchor, chunk.text) == ("go", "Go! the [new] form or this.\n\n☒ Keys ☐ Card")
+    assert links(page, ".html") == [("the [new] form", "https://a.test/hr/form%20%281%29")]
+
+
+def test_a_page_with_front_matter_is_a_template():
+    page = "<p>Hi.{% comment %}Secret{% endcomment %} Mail {{ site.mail }}.</p>"
+    assert passages(f"---\narchived: true\n---\n{page}", ".html") == [("Archived", "Hi.")]
+    assert registry.read(f"---\ndraft: true\n---\n{page}".encode(), ".html").is_draft
+
+
+def test_restructured_text_reads_as_its_site_shows_it():
+    source = """\
+.. role:: strike
+
+It is :strike:`20` 25 days. The version is |release|. We are |firm|.
+See `the form <https://a.test/f>`_ and :doc:`pay <../pay>`.
+
+.. |firm| replace:: Acme
+
+.. todo:: Secret
+
+.. only:: internal
+
+   Secret
+
+.. tab-set::
+
+   .. tab-item:: Free
+
+      Seven.
+
+End.
+"""
+    assert passages(source, ".rst") == [
+        ("", "It is 25 days. We are Acme. See the form and pay."),
+        ("Free", "Seven."),
+        ("", "End."),
+    ]
+    assert links(source, ".rst") == [("the form", "https://a.test/f"), ("pay", "../pay.rst")]

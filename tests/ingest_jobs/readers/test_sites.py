@@ -29,7 +29,9 @@ UNSEEN = [
 
 
 @pytest.mark.parametrize("form", UNSEEN)
-@pytest.mark.parametrize("secret", ["Leeds shuts", "\n\n## Plan\n\nLeeds\n\n```\nshuts\n```\n\n"])
+@pytest.mark.parametrize(
+    "secret", ["Leeds shuts", "\n\n## Plan {#plan}\n\nLeeds\n\n```\nshuts\n```\n\n"]
+)
 def test_what_readers_do_not_see_is_left_out(form, secret):
     assert passages(f"Before.\n\n{form.replace('@', secret)}\n\nAfter.") == [
         ("", "Before.\n\nAfter.")
@@ -46,6 +48,7 @@ def test_code_is_as_it_was_written(form):
     [
         ("It is <s>20</s> ~~21~~ ~22~ {--23--}<span hidden>24</span> 25.", "It is 25."),
         ("About ~5 to ~10 in ~/a, 100%% of H~2~O.", "About ~5 to ~10 in ~/a, 100%% of H~2~O."),
+        ("Use <code>{{ a }}</code>.<div hidden>\n[b]: c d\n</div>", "Use `{{ a }}`."),
         ("Set <name> in <table> or <s>, then go.", "Set <name> in <table> or <s>, then go."),
         ('Ask in {% slack_channel "help" %}.', "Ask in #help."),
         ('Ask {% slack_channel\n  "ux" "the guild" %}.', "Ask the guild."),

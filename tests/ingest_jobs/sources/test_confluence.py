@@ -144,9 +144,10 @@ def test_storage_markup_reads_as_the_page_shows_it(confluence):
     text = confluence.texts()["ENG/Deploys"]
     assert "deploy <env> && wait\n  --fast" in text
     text = text.replace("\\", "")
-    assert "Owner: @Account 42, due 2026-05-01. See Rollback and Q&A." in text
+    assert "Owner: @Account 42, due 2026-05-01. See [Rollback](/wiki/" in text
+    assert "spaceKey=ENG&title=Rollback) and [Q&A](" in text
     assert "Deprecated\n\nNever on Fridays. 🚫\n" in text
     assert "| Oslo | READY | ✓ |" in text
-    assert "[x] Tag it" in text
+    assert "☒ Tag it" in text
     assert text.count("Said once.") == 1
     assert not any(word in text for word in ("Type here", "Green", "991", "note", "Secret"))

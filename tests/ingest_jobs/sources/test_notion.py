@@ -11,8 +11,10 @@ from tests.ingest_jobs.sources.vendors import rich
 
 def test_finds_pages_inside_blocks_and_rows_inside_databases(notion):
     notion.add("Tucked away", notion.block(notion.root, "toggle", "More"))
-    offices = notion.add("Offices", kind="child_database")
+    columns = {"Rent": {"type": "number", "number": {"format": "euro"}}}
+    offices = notion.add("Offices", kind="child_database", properties=columns)
     properties = {
+        "Rent": {"type": "number", "number": 1200},
         "Desks": {"type": "number", "number": 0},
         "Open": {"type": "checkbox", "checkbox": False},
         "Teams": {"type": "multi_select", "multi_select": [{"name": "Ops"}, {"name": "Legal"}]},
@@ -24,9 +26,9 @@ def test_finds_pages_inside_blocks_and_rows_inside_databases(notion):
     notion.add("Oslo", offices, properties=properties)
     texts = notion.texts()
     assert set(texts) == {"Wiki", "Wiki/Tucked away", "Wiki/Offices/Oslo"}
-    assert texts["Wiki/Offices/Oslo"].split("\n\n")[-6:] == [
+    assert texts["Wiki/Offices/Oslo"].split("\n\n")[-7:] == [
         *("Code: OSL", "Desks: 0", "Lease: 2026-01-01 to 2027-01-01"),
-        *("Note: Top floor", "Open: no", "Teams: Ops, Legal"),
+        *("Note: Top floor", "Open: no", "Rent: €1,200.00", "Teams: Ops, Legal"),
     ]
     notion.options["pages"] = offices["id"]
     assert set(notion.listing()) == {"Offices/Oslo"}
@@ -128,7 +130,7 @@ def test_sees_a_second_edit_within_the_same_minute(notion):
 
 def test_blocks_keep_their_structure_and_their_text_stays_text(notion):
     page = notion.add("Deploys")
-    notion.block(page, "heading_1", "Steps")
+    heading = notion.block(page, "heading_1", "Steps")
     notion.block(notion.block(page, "numbered_list_item", "Build"), "bulleted_list_item", "Fast")
     notion.block(page, "numbered_list_item", "Ship <b>")
     notion.block(page, "code", "deploy <env>\n  --now")
@@ -139,7 +141,7 @@ def test_blocks_keep_their_structure_and_their_text_stays_text(notion):
     notion.block(copy, "paragraph", "For other readers.")
     text = notion.texts()["Wiki/Deploys"].replace("\\", "")
     lines = [line for line in text.splitlines() if line.strip()]
-    start = lines.index("## Steps")
+    start = lines.index(f"## Steps {{#{heading['id'].replace('-', '')}}}")
     assert lines[start + 1 : start + 4] == ["1. Build", "   - Fast", "2. Ship <b>"]
     assert "deploy <env>\n  --now" in text
     assert {"| City | Cap |", "| Oslo | 210 |"} <= set(lines)

@@ -222,6 +222,8 @@ class Notion(Vendor):
                 return reply(self._block_json(item) | facts | {"parent": _parent_json(item)})
             case "GET", "blocks", ["children"]:
                 return self._list(map(self._block_json, self._below(item)), request.query)
+            case "GET", "data_sources", []:
+                return reply(self._row_json(item) | {"properties": item["properties"]})
             case "POST", "data_sources", ["query"]:
                 return self._query(item, json.loads(request.body))
         return self._error(400, "validation_error")

@@ -4,11 +4,11 @@ import re
 from itertools import pairwise
 
 from ingest_jobs.readers import markup
-from ingest_jobs.readers.markdown import tags
-from ingest_jobs.readers.markdown.code import LIST_MARKER
-from ingest_jobs.readers.markdown.front_matter import FrontMatter
-from ingest_jobs.readers.markdown.syntax import Piece, scan
-from ingest_jobs.readers.markdown.variables import Variables
+from ingest_jobs.readers.sites import tags
+from ingest_jobs.readers.sites.code import LIST_MARKER
+from ingest_jobs.readers.sites.front_matter import FrontMatter
+from ingest_jobs.readers.sites.syntax import Piece, scan
+from ingest_jobs.readers.sites.variables import Variables
 
 _RAW_IN_CODE = re.compile(
     r"(?:^[ \t]*)?\{%-?\s*(?:end)?raw\s*-?%\}(?:(?<=\n\{% raw %\})\n|(?<=\n\{% endraw %\})\n)?"

@@ -2,7 +2,7 @@
 
 import re
 
-from ingest_jobs.readers.markdown.front_matter import FrontMatter
+from ingest_jobs.readers.sites.front_matter import FrontMatter
 
 _LITERAL = re.compile(r"\"([^\"]*)\"|'([^']*)'|(true|false|-?\d+(?:\.\d+)?)", re.IGNORECASE)
 _PAGE_FIELD = re.compile(r"(?:page\.meta\.|page\.|\$?front[mM]atter\.|\.Params\.)?([\w-]+)")

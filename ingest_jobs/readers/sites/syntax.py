@@ -4,17 +4,18 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from ingest_jobs.readers.markdown.code import CODE, LIST_MARKER
-from ingest_jobs.readers.markdown.tags import Tag, pairs
+from ingest_jobs.readers.sites.code import CODE, LIST_MARKER
+from ingest_jobs.readers.sites.tags import Tag, pairs
 
 Kind = Literal["code", "literal", "comment", "variable", "opening", "closing", "single", "indented"]
 
+_ANCHOR = r"\{\#[^\s{}]++(?<!\#)\}"  # A heading's, which starts as Jinja's comments do.
 _END_COMMENT = r"\{%-?\s*endcomment\s*-?%\}"
 _START_COMMENT = r"\{%-?\s*comment\b[^{}%]*%\}"
 _COMMENT = rf"""
     {_START_COMMENT}(?:{_START_COMMENT}.*?(?:{_END_COMMENT}|\Z)|.)*?(?:{_END_COMMENT}|\Z)
     | \{{%-?\s*\#(?:(?!\{{%).)*?%\}}
-    | \{{\#(?![^\s{{}}]*[^\#\s]\}})(?:(?!\{{\#\s).){{0,20000}}?\#\}}  # But {{#name}} is an anchor.
+    | (?!{_ANCHOR})\{{\#(?:{_ANCHOR}|(?!\{{\#).)*?\#\}}
     | \{{\{{-?\s*/\*.*?(?:\*/\s*-?\}}\}}|\Z) | \{{\s*/\*.*?(?:\*/\s*\}}|\Z)
     | \{{::comment\}}.*?(?:\{{:/(?:comment)?\}}|\Z) | \{{>>.*?(?:<<\}}|\Z)
     | <!--(?:(?!<!--).)*?--> | ^\ {{0,3}}<!--.*?(?:-->|\Z)
@@ -26,7 +27,7 @@ _COMMENT = rf"""
 _BRACES = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*\})*+\})*+\}"
 _SYNTAX = re.compile(
     rf"""(?:^|(?=[`\\{{<%]))(?:
-    (?P<code>{CODE})
+    (?P<code>{CODE} | <pre\b(?:(?!<pre\b).)*?</pre> | <code>[^<]*</code>)
     | \{{%-?\s*(?:raw|verbatim)\s*-?%\}}(?P<literal>.*?)(?:\{{%-?\s*end(?:raw|verbatim)\s*-?%\}}|\Z)
     | (?P<escaped>\{{\{{[<%]/\*[^{{}}]*\*/[>%]\}}\}})
     | (?P<comment>{_COMMENT})

@@ -16,6 +16,7 @@ _FENCED = re.compile(
     re.MULTILINE,
 )
 _FLOW_FIELD = re.compile(rf"({_KEY})\s*:\s*(\"[^\"]*\"|[^,}}\n]*)")
+_OPENING_HEADING = re.compile(r"# .*|.+\n=+ *$", re.MULTILINE)
 _LONGEST_VALUE = 1000
 _YES, _NO = ("true", "yes", "on", "y", "1"), ("false", "no", "off", "n", "0")
 # The date of the last change comes before the date of publication.
@@ -71,10 +72,12 @@ class FrontMatter:
                 return word.replace("superceded", "superseded").capitalize()
         return None
 
-    @property
-    def shown_fields(self) -> list[str]:
-        """The fields that people ask about, each as a line of text."""
-        return [f"{key.capitalize()}: {self.get(key)}" for key in _SHOWN_KEYS if self.get(key)]
+    def with_shown_fields(self, markdown: str) -> str:
+        """Put the fields that people ask about at the top of the page, below its title."""
+        fields = (f"{key.capitalize()}: {self.get(key)}" for key in filter(self.get, _SHOWN_KEYS))
+        end = title.end() if (title := _OPENING_HEADING.match(markdown)) else 0
+        rest = markdown[end:].lstrip("\n")
+        return markup.join([markdown[:end], *map(markup.paragraph, fields), rest])
 
 
 def split(text: str) -> tuple[FrontMatter, str]:
