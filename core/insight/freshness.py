@@ -19,6 +19,9 @@ from core.types import Answer, Citation, Refusal
 _TOKEN = re.compile(r"""(?:(?<!\w)-)?\.?\d+(?:[.,:]\d+)*|\w+|[^\w\s.,;:!?'"‘’“”()\[\]*`|•–—-]""")
 _REMEMBERED = 40  # Passages near a refusal. Many, so that an old one is never taken for new.
 _NEAR = 10
+_WORD = re.compile(r"[^\W_]+")
+_MARKUP = re.compile(r"\]\([^()]*\)|\{[^{}]*\}|<[^<>]*>|\[\^\w+\]")  # An earlier reader left it in.
+_MOST_WORDS = 0.75
 
 
 def wording(text: str) -> str:
@@ -27,7 +30,8 @@ def wording(text: str) -> str:
 
 
 def _sentences(text: str) -> list[str]:
-    folded = (unicodedata.normalize("NFKC", unit.text).casefold() for unit in units(text))
+    boxed = text.replace("[x] ", "☒ ").replace("[ ] ", "☐ ")
+    folded = (unicodedata.normalize("NFKC", unit.text).casefold() for unit in units(boxed))
     return ["".join(f"{token} " for token in _TOKEN.findall(each)) for each in folded]
 
 
@@ -67,6 +71,17 @@ def _deciding(answer: Answer) -> Iterator[str]:
         yield from bold if is_quoted else quotes
 
 
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _is_mostly_in(text: str, words: set[str]) -> bool:
+    """With each of its numbers."""
+    own = _words(_MARKUP.sub(" ", text))
+    has_numbers = not any(word[0].isdigit() for word in own - words)
+    return has_numbers and len(own & words) >= _MOST_WORDS * len(own)
+
+
 def quotes_the_same(one: Answer, other: Answer) -> bool:
     first, second = ({wording(c.quote) for c in each.citations} for each in (one, other))
     return first == second
@@ -81,7 +96,10 @@ class Freshness:
         self._sections = lru_cache(200)(self._read_sections)
 
     def stands(self, answer: Answer) -> bool:
-        return all(self._stands(each, answer) for each in answer.citations)
+        return all(
+            self._stands(each, answer) or self._is_read_better(each, answer)
+            for each in answer.citations
+        )
 
     def seen_near(self, refusal: Refusal, all_sources: frozenset[str]) -> set[int]:
         """The sentences that are not news to this question, in sources that it may not see too."""
@@ -122,6 +140,24 @@ class Freshness:
             for place in dict.fromkeys(places)
             for section, stretch in self._sections(*place).items()
             if (*place, section) not in passed_over
+        )
+
+    def _is_read_better(self, citation: Citation, answer: Answer) -> bool:
+        """Whether nobody has edited the document since, and a newer reader words the quote anew.
+
+        What answered must still be there: a reader may have found it to be hidden, or misread.
+        """
+        passages = self._library.document(citation.source, citation.document)
+        edited_at = passages[0].edited_at if passages else None
+        if edited_at and edited_at > answer.asked_at:
+            return False
+        sections = defaultdict[str, set[str]](set)
+        for chunk in (passage.chunk for passage in passages):
+            sections[chunk.section] |= _words(chunk.searchable)
+        deciding = [text for text in _deciding(answer) if text in citation.quote]
+        return all(
+            any(_is_mostly_in(text, words) for words in sections.values())
+            for text in deciding or [citation.quote]
         )
 
     def _read_sections(self, source: str, path: str) -> dict[str, Stretch]:
