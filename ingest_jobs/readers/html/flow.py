@@ -143,9 +143,10 @@ def _heading(node: LexborNode, level: int) -> str:
     """Its anchor is its own id, that of something in it, or that of the section that it opens."""
     inner = node.css_first("[id], a[name]")
     parent = node.parent
-    opens_section = parent and parent.tag == "section" and next(parent.iter()) == node
     anchor = inner and (inner.id or inner.attrs.get("name"))
-    anchor = anchor or (parent.id if parent and opens_section else "")
+    if not anchor and parent and parent.tag == "section":
+        first = parent.css_first("h1, h2, h3, h4, h5, h6")
+        anchor = parent.id if first and first.mem_id == node.mem_id else None
     line = markup.heading(level, _spaced_text(node, " "))
     link = node.css_first("a[href]:not([href^='#'])")
     if line and link and link.text().strip():
@@ -156,7 +157,7 @@ def _heading(node: LexborNode, level: int) -> str:
 def _one_line(node: LexborNode) -> str:
     """The content of a cell or a heading, where Markdown allows no blocks."""
     for block in reversed(node.css(_STRUCTURES)):
-        if block != node:
+        if block.mem_id != node.mem_id:
             block.replace_with(f" {block.text(separator='' if block.tag == 'pre' else ' ')} ")
     return markup.squeeze(to_markdown(node))
 

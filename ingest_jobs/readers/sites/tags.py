@@ -114,8 +114,8 @@ def around(tag: Tag, body: str) -> str:
         return markup.fence(body)
     stated = (tag.named("type", "style", "color", "level", "kind"), *tag.positional, tag.name)
     kind = next((each for each in map(str.lower, stated) if each in _BOX_KINDS), "")
-    unnamed = [text for text in tag.literals[:1] if text in tag.positional[:1] and text != kind]
-    title = tag.named(*_TITLE_ARGUMENTS) or "".join(unnamed)
+    first = next((text for text in tag.positional if text != kind or not kind), "")
+    title = tag.named(*_TITLE_ARGUMENTS) or (first if first in tag.literals else "")
     if tag.is_panel:
         title = title or tag.named("name", "value") or " ".join(tag.positional)
         return markup.panel(title, body)
@@ -127,7 +127,8 @@ def around(tag: Tag, body: str) -> str:
 
 def box(kind: str, title: str, body: str) -> str:
     """An admonition. Its kind opens the first line, as in "Warning: Hot."."""
-    label = f"{kind.capitalize()}:" if kind and not title.lower().startswith(kind.lower()) else ""
+    is_said = (title or body).lstrip("*_").lower().startswith(kind.lower())
+    label = "" if is_said else f"{kind.capitalize()}:"
     return markup.join([f"{label} {title}".strip(), body]) if title else f"{label}\n{body}".strip()
 
 

@@ -67,6 +67,8 @@ def test_code_is_as_it_was_written(form):
             ":::tip[Speed]\nCache it.\n:::\n\n:::note\n\nHot.\n\n:::",
             "Tip: Speed\n\nCache it.\n\nNote: Hot.",
         ),
+        ('{{% notice tip "Mind" %}}\nHot.\n{{% /notice %}}', "Tip: Mind\n\nHot."),
+        ("{% note %}\n**Note:** Hot.\n{% endnote %}", "Note: Hot."),
         ("> [!warning] Oven\n> Hot.", "Warning: Oven\nHot."),
         ('> [!div class="next"]\n> [Go](a.md)\n\n:::image source="a.png":::', "Go"),
         ("{% highlight sh %}\na *b*\n{% endhighlight %}", "```\na *b*\n```"),
