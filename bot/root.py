@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, Self, TypeVar, cast
@@ -40,12 +41,20 @@ def _part(build: Callable[["Citewell"], _T]) -> cached_property[_T]:
     return cached_property(once)
 
 
+@dataclass(frozen=True)
+class SettingsFault:
+    """Why the saved settings are not those in force."""
+
+    message: str
+    edit: str  # Tells one save of the file from another.
+
+
 class Citewell:
     """Each part imports its libraries when first asked for, so a command pays only for its own."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.settings_fault: str | None = None  # Why the saved settings are not those in force.
+        self.settings_fault: SettingsFault | None = None
         self.on_reload: list[Callable[[], None]] = []
         self.locks: defaultdict[str, Lock] = defaultdict(Lock)
         self._opened = ExitStack()

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal
 
-from core.access.locators import place_of
+from core.access.locators import own_roots, place_of
 from core.access.policy import Policy
 from core.access.states import DocumentState, Omission
 from core.documents import Reading
@@ -111,6 +111,7 @@ class SyncPass:
         self._run.claim(
             place_of(self._config), serving=options.background, confirmed=options.allow_empty
         )
+        self._run.record_roots([root.base + root.within for root in own_roots(self._config)])
         for batch in _commits(masking.mask_stored(self._documents)):
             self._documents.write(batch)
         known = self._documents.known()

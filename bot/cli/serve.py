@@ -26,10 +26,11 @@ def serve() -> None:
     stop = _stop_on_signal()
     with open_citewell() as app:
         from bot.operations.logs import start_logging
+        from bot.reload import following_settings
         from bot.slack.service import running
 
         start_logging(app.settings)
-        with running(app):
+        with following_settings(app), running(app):
             stop.wait()
             logging.getLogger(__name__).info("Stopping. Questions not yet begun stay queued.")
 

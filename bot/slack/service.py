@@ -15,7 +15,7 @@ from bot.slack.access.directory import Directory
 from bot.slack.api import Api, sign_in
 from bot.slack.delivery.courier import Courier, Response
 from bot.slack.delivery.queue import RequestQueue
-from bot.slack.delivery.requests import Kind, RequestLog
+from bot.slack.delivery.requests import Kind, Request, RequestLog
 from bot.slack.delivery.workers import Workers
 from bot.slack.handlers.alerts import Alerts
 from bot.slack.handlers.answering import Answering
@@ -38,6 +38,7 @@ from bot.slack.views import messages
 from bot.slack.views.blocks import notice
 from core.settings.slack import SlackSettings
 from ingest_jobs.schedule import Schedule
+from ingest_jobs.sync import Syncer
 
 _GRACE_S = 20
 
@@ -48,7 +49,7 @@ def running(app: Citewell) -> Iterator[None]:
     settings = app.settings
     api = sign_in(settings)
     directory, courier = Directory(api), Courier(api)
-    audience = Audience(directory, app.sources, settings)
+    audience = Audience(directory, app)
     syncer = app.syncer(background=True)
     queue = RequestQueue(app.database, settings.questions_per_minute)
     health, metrics = Health(app), Metrics(queue.unfinished, syncer)
@@ -58,8 +59,9 @@ def running(app: Citewell) -> Iterator[None]:
     handlers = _handlers(app, api, directory, audience, courier, syncing, alerts)
     handlers = {kind: counted(each, metrics, app.answers) for kind, each in handlers.items()}
     workers = Workers(queue, timed(Responder(queue, courier, handlers).respond, metrics))
-    unprompted = {channel.id for channel in settings.channels if channel.unprompted}
-    attention = Attention(api.user_id, RequestLog(app.database), unprompted)
+    attention = Attention(
+        api.user_id, RequestLog(app.database), lambda id: app.settings.channel(id).unprompted
+    )
     catch_up = CatchUp(api, app.database, attention, workers.submit)
     bolt = _bolt_app(app, api, attention, queue, workers.submit, directory, courier)
     with (
@@ -68,6 +70,8 @@ def running(app: Citewell) -> Iterator[None]:
         health.warming(),
         ExitStack() as stack,
     ):
+        app.on_reload.append(partial(_reschedule, app, syncer, schedule))
+        _reschedule(app, syncer, schedule)  # For a save since the syncer was made.
         schedule.start()
         stack.callback(schedule.stop)
         workers.start()
@@ -88,27 +92,43 @@ def _handlers(
     alerts: Alerts,
 ) -> dict[Kind, Handler]:
     requests = RequestLog(app.database)
-    reader = QuestionReader(api, directory, History(api, requests, app.answers))
+    reader = QuestionReader(api, directory, History(api, requests, app))
     answering = Answering(app, audience, reader, requests)
+    answer = _under_latest_settings(app, answering.answer)
     explaining = ExplainCommand(audience, requests, app.answers, app.settings.commands)
     too_fast = notice(messages.TOO_FAST.format(limit=app.settings.questions_per_minute))
     return {
-        Kind.QUESTION: answering.answer,
-        Kind.OVERHEARD: answering.answer,
-        Kind.ASK: answering.answer,
-        Kind.SHARE: answering.share,
+        Kind.QUESTION: answer,
+        Kind.OVERHEARD: answer,
+        Kind.ASK: answer,
+        Kind.SHARE: _under_latest_settings(app, answering.share),
         Kind.EXPLAIN: explaining.by_id_or_last,
         Kind.SHORTCUT: explaining.by_message,
         Kind.STATUS: syncing.status,
         Kind.SYNC: syncing.sync,
         Kind.GAPS: partial(report_gaps, app, audience),
         Kind.HOME: Home(app, audience, syncing, courier).publish,
-        Kind.CALL: partial(call_owner, app.settings),
-        Kind.REVISIT: FollowUp(app, audience, courier).revisit,
+        Kind.CALL: partial(call_owner, app),
+        Kind.REVISIT: _under_latest_settings(app, FollowUp(app, audience, courier).revisit),
         Kind.ALERT: alerts.tell,
         Kind.DELETED: lambda _: Response(),
         Kind.TOO_FAST: lambda _: Response(too_fast),
     }
+
+
+def _reschedule(app: Citewell, syncer: Syncer, schedule: Schedule) -> None:
+    syncer.configure(app.settings, app.sources)
+    schedule.refresh()
+
+
+def _under_latest_settings(app: Citewell, handler: Handler) -> Handler:
+    """A reply can take many seconds, so one that a change of settings overtook is made again."""
+
+    def handle(request: Request) -> Response:
+        settings, response = app.settings, handler(request)
+        return response if app.settings is settings else handle(request)
+
+    return handle
 
 
 def _bolt_app(

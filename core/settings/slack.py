@@ -1,8 +1,8 @@
 """Settings of the Slack bot."""
 
 import re
-from dataclasses import astuple, dataclass
-from typing import Annotated, Self
+from dataclasses import dataclass
+from typing import Annotated
 
 from pydantic import (
     AfterValidator,
@@ -11,7 +11,6 @@ from pydantic import (
     Field,
     SecretStr,
     field_validator,
-    model_validator,
 )
 
 
@@ -145,14 +144,10 @@ class SlackSettings(BaseModel):
             f"{main} explain" if explain == "off" else explain,
         )
 
-    def owner_of(self, channel: str) -> str | None:
-        return next((each.owner for each in self.channels if each.id == channel), None)
-
-    @model_validator(mode="after")
-    def _each_command_once(self) -> Self:
-        if len(set(astuple(self.commands))) < len(astuple(self.commands)):
-            raise ValueError("slack_command, ask_command and explain_command must all differ")
-        return self
+    def channel(self, id: str) -> ChannelConfig:
+        """Its table or, if it has none, the defaults."""
+        tables = (each for each in self.channels if each.id == id)
+        return next(tables, None) or ChannelConfig.model_construct(id=id)
 
     @field_validator("channels")
     @classmethod

@@ -10,7 +10,7 @@ from core.access.policy import Policy, Whereabouts
 from core.access.states import DocumentState, Omission
 from core.store.database import Database
 from core.store.passages import IS_SEARCHABLE, WHEREABOUTS, whereabouts_of
-from core.store.tables import chunks, documents
+from core.store.tables import chunks, documents, sources
 from core.types import Answer, Outcome
 
 
@@ -73,7 +73,10 @@ def may_show(database: Database, policy: Policy, outcome: Outcome, deleted_too: 
         documents.c.source.in_({source for source, _ in named}),
         documents.c.path.in_({path for _, path in named}),
     )
+    moved = sa.select(sources.c.name).where(sources.c.moved_at > outcome.asked_at)
     with database.connect() as connection:
+        if set(connection.scalars(moved)) & {source for source, _ in named}:
+            return False
         stored = {(row.source, row.path): row for row in connection.execute(query)}
 
     def is_shown(source: str, path: str) -> bool:

@@ -73,7 +73,8 @@ class Run:
         token = uuid.uuid4().hex
         self._mine = sources.update().where(sources.c.name == source, sources.c.run == token)
         started = {"run": token, "started_at": dt.datetime.now(dt.UTC)}
-        insert = database.insert(sources).values(name=source, failures=0, **started)
+        first = {"name": source, "failures": 0, "moved_at": started["started_at"]}
+        insert = database.insert(sources).values(first | started)
         with changing(database) as connection:
             connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_=started))
 
@@ -89,6 +90,15 @@ class Run:
                 )
             if served != place:
                 connection.execute(self._mine.values(served_from=place if serving else None))
+
+    def record_roots(self, roots: Collection[str]) -> None:
+        """A source has moved if it keeps none of its roots."""
+        with self._database.begin() as connection:
+            query = sa.select(sources.c.roots).where(sources.c.name == self.source)
+            before = set(connection.scalar(query) or ())
+            has_moved = before and before.isdisjoint(roots)
+            moved_at = dt.datetime.now(dt.UTC) if has_moved else sources.c.moved_at
+            connection.execute(self._mine.values(roots=sorted(roots), moved_at=moved_at))
 
     def confirm(self, connection: sa.Connection, needs_embedding: bool = False) -> int:
         """Raise if another sync took over, as when a network fault cost this one its lock.

@@ -19,6 +19,8 @@ sources = sa.Table(
     sa.Column("failures", sa.Integer, nullable=False),
     sa.Column("error", SafeText),
     sa.Column("embedded_with", sa.Text),  # The model that has a vector for its every chunk.
+    sa.Column("roots", Texts, nullable=False, server_default="[]"),  # Those of its last sync.
+    sa.Column("moved_at", UtcTime),  # Before this, its paths named other documents.
 )
 
 sync_runs = sa.Table(

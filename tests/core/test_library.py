@@ -187,3 +187,12 @@ def test_a_worn_index_is_replaced_while_it_serves(site, monkeypatch):
     assert len(list(slot.glob("*-*"))) == 1
     site.sync({"shed.md": "The bike shed is by dock 6."})
     assert site.find("dock") == ["shed.md"]
+
+
+def test_passages_that_may_no_longer_be_shown_do_not_crowd_out_the_rest(site):
+    site.sync({f"old/{number}.md": "Dock dock dock." for number in range(20)})
+    site.sync({"shed.md": "The bike shed is behind the yard, next to the bins by dock 6."})
+    [old] = site.library.search("dock", None, DOCS, 1)
+    site.sources = [site.sources[0].model_copy(update={"exclude": ("old/",)})]
+    assert [p.document for p in site.library.search("dock", None, DOCS, 1)] == ["shed.md"]
+    assert site.library.document("docs", old.document) == []

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from bot.config import refuse_unknown_sources
+from bot.root import Citewell
 from bot.slack.access.directory import Directory, DirectoryError
 from bot.slack.delivery.requests import Kind, Request
-from core.errors import SettingsError
-from core.settings.slack import SlackSettings
 from core.settings.sources import SourceConfig
 from core.types import Outcome
 
@@ -24,22 +24,12 @@ class Scope:
 
 
 class Audience:
-    """Raises DirectoryError when Slack cannot say who is listening."""
+    """Follows the settings in force. Raises DirectoryError if Slack can't say who is listening."""
 
-    def __init__(
-        self, directory: Directory, sources: Sequence[SourceConfig], settings: SlackSettings
-    ) -> None:
+    def __init__(self, directory: Directory, app: Citewell) -> None:
+        refuse_unknown_sources(app.settings)
         self._directory = directory
-        self._sources = sources
-        self._admins = settings.admins
-        self._chosen = {c.id: c.sources for c in settings.channels if c.sources is not None}
-        names = [source.name for source in sources]
-        for channel, chosen in self._chosen.items():
-            if unknown := sorted(set(chosen) - set(names)):
-                raise SettingsError(
-                    f"The [[channels]] table of {channel} names the source “{unknown[0]}”, which "
-                    f"doesn't exist. The sources are: {', '.join(names)}."
-                )
+        self._app = app
 
     def scope(self, request: Request) -> Scope:
         user, channel = request.user_id, request.channel
@@ -48,9 +38,9 @@ class Audience:
         if request.kind is Kind.ASK:
             return Scope(self._narrowed(channel, self.of_person(user)), True, None)
         kind = "private" if self._directory.channel(channel).is_private else "public"
-        named = frozenset(source.name for source in self._sources if channel in source.channels)
+        named = frozenset(source.name for source in self._app.sources if channel in source.channels)
         if self._holds_only_full_members(channel, user):
-            opened = frozenset(source.name for source in self._sources if source.is_open)
+            opened = frozenset(source.name for source in self._app.sources if source.is_open)
             return Scope(self._narrowed(channel, opened | named), False, kind)
         if not named and request.kind is Kind.QUESTION and self._is_full_member(user):
             return Scope(self._narrowed(channel, self.of_person(user)), True, kind)
@@ -60,14 +50,14 @@ class Audience:
         """The sources of a reply that only this person reads."""
         if not self._directory.person(user).is_active:
             return frozenset()
-        return frozenset(source.name for source in self._sources if self._may_see(user, source))
+        return frozenset(source.name for source in self._app.sources if self._may_see(user, source))
 
     def may_explain(self, user: str, reply: Request, outcome: Outcome) -> bool:
         """Whether they could read that reply, and may still see all that was searched for it."""
         could_read = reply.user_id == user or (
             not (reply.ephemeral or reply.is_direct) and self._can_read(user, reply.channel)
         )
-        return could_read and outcome.question.sources <= self.of_person(user)
+        return could_read and self._app.may_show(outcome, self.of_person(user))
 
     def is_public_to(self, user: str, channel: str) -> bool:
         try:
@@ -78,7 +68,7 @@ class Audience:
             raise
 
     def is_admin(self, user: str) -> bool:
-        return user in self._admins or self._directory.person(user).is_admin
+        return user in self._app.settings.admins or self._directory.person(user).is_admin
 
     def _may_see(self, user: str, source: SourceConfig) -> bool:
         if self._is_full_member(user) and (
@@ -99,7 +89,8 @@ class Audience:
         return self._directory.person(user).is_full_member
 
     def _narrowed(self, channel: str, sources: frozenset[str]) -> frozenset[str]:
-        return sources.intersection(self._chosen.get(channel, sources))
+        chosen = self._app.settings.channel(channel).sources
+        return sources if chosen is None else sources.intersection(chosen)
 
 
 def _in_any(user: str, ids: Sequence[str], members: Callable[[str], frozenset[str]]) -> bool:

@@ -1,4 +1,4 @@
-"""Tells the admin channel once when a source keeps failing, and once when it recovers."""
+"""Tells the admin channel once when a source keeps failing or recovers, and of invalid settings."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,6 +26,8 @@ class Alerts:
         """Yields the alerts to post. Each has the same key on every replica, so it posts once."""
         if not (channel := self._app.settings.admin_channel):
             return
+        if fault := self._app.settings_fault:
+            yield self._request(f"settings:{fault.edit}", channel, fault.message)
         for state in states:
             last = RequestLog(self._app.database).latest(self._bot, state.name)
             is_alerted = last is not None and last.key.startswith("failing:")
@@ -35,25 +37,36 @@ class Alerts:
                 key = f"recovered:{last.id}"
             else:
                 continue
-            yield Request(
-                key=key,
-                kind=Kind.ALERT,
-                user_id=self._bot,
-                channel=channel,
-                conversation=f"alert:{state.name}",
-                text=state.name,
-            )
+            yield self._request(key, channel, state.name)
 
     def tell(self, request: Request) -> Response:
-        """Names the source and its error only if the channel is in that source's audience."""
-        subject, cause = messages.HIDDEN_SOURCE, ""
+        """Gives names and causes only if the channel may see the sources that they may tell of."""
+        visible = frozenset[str]()
         with suppress(DirectoryError):
-            if request.text in self._audience.scope(request).sources:
-                subject = f"The source “{request.text}”"
-                states = sync_states(self._app.database, [request.text])
-                cause = "".join(f" {blocks.cut(s.error, 600)}" for s in states if s.error)
-        if request.key.startswith("failing:"):
-            text = messages.FAILING.format(subject=subject, times=_FAILURES, cause=cause)
+            visible = self._audience.scope(request).sources
+        if request.key.startswith("settings:"):
+            cause = f" {blocks.cut(request.text, 600)}" if visible >= self._app.source_names else ""
+            text = messages.INVALID_SETTINGS.format(cause=cause)
         else:
-            text = messages.RECOVERED.format(subject=subject)
+            text = self._about_source(request, request.text in visible)
         return Response((Message(escape(text), (blocks.section(text),)),), False)
+
+    def _about_source(self, request: Request, is_visible: bool) -> str:
+        subject, cause = messages.HIDDEN_SOURCE, ""
+        if is_visible:
+            subject = f"The source “{request.text}”"
+            states = sync_states(self._app.database, [request.text])
+            cause = "".join(f" {blocks.cut(s.error, 600)}" for s in states if s.error)
+        if request.key.startswith("failing:"):
+            return messages.FAILING.format(subject=subject, times=_FAILURES, cause=cause)
+        return messages.RECOVERED.format(subject=subject)
+
+    def _request(self, key: str, channel: str, text: str) -> Request:
+        return Request(
+            key=key,
+            kind=Kind.ALERT,
+            user_id=self._bot,
+            channel=channel,
+            conversation=f"alert:{text}",
+            text=text,
+        )

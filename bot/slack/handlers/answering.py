@@ -67,7 +67,7 @@ class Answering:
         """
         if not freshness(self._app).stands(answer):
             return None
-        if answer.question.sources <= sources:
+        if self._app.may_show(answer, sources):
             return answer
         if not all(citation.source in sources for citation in answer.citations):
             return None
@@ -107,6 +107,6 @@ class Answering:
                 below.append(blocks.button(messages.SHARE, SHARE_ACTION, outcome.id))
         elif scope.ephemeral:
             below.append(blocks.context(messages.ONLY_YOU))
-        elif not is_answer and self._app.settings.owner_of(request.channel):
+        elif not is_answer and self._app.settings.channel(request.channel).owner:
             below.append(blocks.button(messages.CALL_OWNER, CALL_ACTION, outcome.id))
         return render(outcome, self._app.settings.commands, above, below)

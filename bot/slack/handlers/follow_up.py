@@ -76,7 +76,7 @@ class FollowUp:
     def _mark_outdated(self, request: Request, scope: Scope, old: Answer) -> Edit:
         """A quote that this conversation may no longer see is removed, by deletion if need be."""
         channel, ts = request.channel, request.message_ts or ""
-        if old.question.sources <= scope.sources:
+        if self._app.may_show(old, scope.sources, deleted_too=True):
             marked = render(old, self._app.settings.commands, [_asked(old)], lead=messages.OUTDATED)
             return self._courier.edit(channel, ts, marked)
         edit = self._courier.edit(channel, ts, notice(messages.OUTDATED_AND_HIDDEN))
@@ -88,7 +88,7 @@ class FollowUp:
         """Earlier answers in the thread count only while all their sources are allowed."""
         if not scope.sources:
             return None
-        is_allowed = old.question.sources <= scope.sources
+        is_allowed = self._app.may_show(old, scope.sources, deleted_too=True)
         history = tuple(turn for turn in old.question.history if is_allowed or turn.role == "user")
         question = replace(old.question, sources=scope.sources, history=history)
         new = ask(self._app, question, self._requests.speakers(old.id), threshold)

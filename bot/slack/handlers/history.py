@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.report import plain_text as words_of
+from bot.root import Citewell
 from bot.slack.access.audience import Scope
 from bot.slack.api import Api, Payload, every
 from bot.slack.delivery.requests import Kind, Request, RequestLog
@@ -15,7 +16,6 @@ from bot.slack.incoming import (
     written_by_person,
 )
 from bot.slack.markup import plain_text
-from core.store.answers import AnswerLog
 from core.types import Turn
 
 _EXCHANGES = 4
@@ -30,10 +30,10 @@ class SpokenTurn:
 
 
 class History:
-    def __init__(self, api: Api, requests: RequestLog, answers: AnswerLog) -> None:
+    def __init__(self, api: Api, requests: RequestLog, app: Citewell) -> None:
         self._api = api
         self._requests = requests
-        self._answers = answers
+        self._app = app
 
     def exchanges(self, request: Request, scope: Scope) -> tuple[SpokenTurn, ...]:
         """Returns the turns of the conversation's last exchanges with the bot."""
@@ -72,12 +72,12 @@ class History:
         return message.get("bot_id") not in (None, self._api.bot_id)
 
     def _turns(self, earlier: Request, request: Request, scope: Scope) -> Iterator[SpokenTurn]:
-        if not (outcome := self._answers.get(earlier.outcome_id or "")):
+        if not (outcome := self._app.answers.get(earlier.outcome_id or "")):
             return
         speakers = self._requests.speakers(outcome.id)
         yield SpokenTurn(Turn("user", outcome.question.text), speakers)
         same_readers = not earlier.ephemeral or (
             scope.ephemeral and earlier.user_id == request.user_id
         )
-        if same_readers and outcome.question.sources <= scope.sources:
+        if same_readers and self._app.may_show(outcome, scope.sources):
             yield SpokenTurn(Turn("assistant", words_of(outcome)[:_TURN_CHARS]), speakers)

@@ -1,7 +1,7 @@
 """Decides whether a message is meant for the bot."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 
 from bot.slack.api import Payload
 from bot.slack.delivery.requests import Kind, Request, RequestLog, conversation_of, key_of
@@ -14,10 +14,12 @@ _TO_PEOPLE = re.compile(r"\b(?:you|your|any(?:one|body)|some(?:one|body))\b|<!",
 
 
 class Attention:
-    def __init__(self, bot: str, requests: RequestLog, unprompted: Collection[str]) -> None:
+    def __init__(
+        self, bot: str, requests: RequestLog, is_unprompted: Callable[[str], bool]
+    ) -> None:
         self._bot = bot
         self._requests = requests
-        self._unprompted = unprompted
+        self._is_unprompted = is_unprompted
 
     def request_for(self, event: Payload) -> Request | None:
         """A mention's `app_mention` and `message` events give the same request."""
@@ -45,7 +47,7 @@ class Attention:
         if event.get("type") == "app_mention" or self._bot in named or channel.startswith("D"):
             return Kind.QUESTION
         if thread_ts == event["ts"]:
-            is_wanted = channel in self._unprompted and not named and looks_like_question(text)
+            is_wanted = self._is_unprompted(channel) and not named and looks_like_question(text)
             return Kind.OVERHEARD if is_wanted else None
         stored = self._requests.in_thread(conversation_of(channel, thread_ts), thread_ts)
         # A message that is heard late is judged by the thread as it stood then.

@@ -109,6 +109,11 @@ NOT_MARKED = "Slack wouldn't let me mark my earlier reply as outdated, so please
 HIDDEN_SOURCE = "A source that is not shared with this channel"
 FAILING = (
     "{subject} has failed to sync {times} times in a row.{cause}\nI still answer from the "
-    "documents that I last read. On the server, “citewell status” has the details."
+    "documents that I last read, unless the source has stopped sharing them. "
+    "On the server, “citewell status” has the details."
+)
+INVALID_SETTINGS = (
+    "The settings that were just saved are not valid, so I go on with the last good ones.{cause}"
+    "\nOn the server, “citewell status” has the details."
 )
 RECOVERED = "{subject} is syncing again."

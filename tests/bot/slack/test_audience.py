@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from bot.root import Citewell
 from bot.slack.access.audience import Audience
 from bot.slack.access.directory import Directory
 from bot.slack.api import sign_in
@@ -91,9 +92,9 @@ def test_when_slack_cannot_say_who_is_listening_nothing_is_searched(slack):
 
 
 def audience_of(slack, clock=lambda: 0, channels=(), **audience):
-    settings = Settings(**slack.environment, channels=channels)
     sources = [FolderConfig(name="docs", path=".", **audience)]
-    return Audience(Directory(sign_in(settings), clock), sources, settings)
+    settings = Settings(**slack.environment, channels=channels, sources=sources)
+    return Audience(Directory(sign_in(settings), clock), Citewell(settings))
 
 
 def test_lost_membership_takes_effect_within_five_minutes():
