@@ -7,13 +7,12 @@ from core.documents import Part, Reading
 from core.errors import UnreadableError
 from ingest_jobs.readers import markup
 
+# The Central European code pages are left out: they fit English too, and turn "£3" into "Ł3".
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("iso8859-2", "koi8-r", "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("koi8-r", "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-# A short file fits several code pages about equally ("£3" or "Ł3"); the usual ones win such ties.
-_WEIGHTS = {"Windows-1252": 2.0, "CP932": 2.0}
 _NOT_TEXT = "It is not text in any one encoding. Save it again as UTF-8."
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]")  # Colour codes first.
 _ITEM = re.compile(r"(?:[-*+•◦▪]|(\d{1,9}[.)]))\s+(?=\S)")
@@ -25,15 +24,8 @@ def decode(data: bytes) -> str:
     """The text of a file, with Unix line ends. Raises UnreadableError if it is not text."""
     import chardet
 
-    guesses = chardet.detect_all(
-        data,
-        ignore_threshold=True,
-        max_bytes=len(data) or 1,
-        include_encodings=_ENCODINGS,
-        prefer_superset=True,
-    )
-    found = max(
-        guesses, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"] or "", 1)
+    found = chardet.detect(
+        data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, prefer_superset=True
     )
     try:
         text = data.decode(found["encoding"] or "utf-8")
@@ -41,6 +33,11 @@ def decode(data: bytes) -> str:
         raise UnreadableError(_NOT_TEXT) from error
     if (text and not text.strip("\0")) or _is_broken_utf8(data):
         raise UnreadableError(_NOT_TEXT)
+    return without_controls(text)
+
+
+def without_controls(text: str) -> str:
+    """With Unix line ends, and without a terminal's colour codes or other control characters."""
     return _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
