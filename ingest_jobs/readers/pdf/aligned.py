@@ -46,14 +46,14 @@ def _run(lines: list[Line], start: int) -> tuple[list[Line], list[_Column]]:
     opens = len(run[0]) > 1 or any(_staggers(run[0], line) for line in lines[start + 1 : start + 2])
     if not opens or any(span.table for span in run[0]):
         return run, []
-    columns = _add([], run[0])
+    columns = with_spans([], run[0])
     for line in (lines[index] for index in range(start + 1, len(lines))):
-        if len(run) == 1 and len(line) > len(run[0]) and len(_add(columns, line)) < len(line):
+        if len(run) == 1 and len(line) > len(run[0]) and len(with_spans(columns, line)) < len(line):
             columns = []
         if _ends(run, line, columns):
             break
         run.append(line)
-        columns = _add(columns, line)
+        columns = with_spans(columns, line)
     while len(run) > 1 and len(run[-1]) == 1 and not _wraps(run[-2], run[-1], columns):
         run.pop()
     return (run[:1], []) if _overhangs(run) else (run, columns)
@@ -68,7 +68,7 @@ def _ends(run: list[Line], line: Line, columns: list[_Column]) -> bool:
     if len(line) == 1:
         return line[0].size > 1.15 * run[0][0].size
     is_header = all(span.bold and not tables.is_number(span.text) for span in line)
-    shifts = len(_add(columns, line)) > len(columns) + 1 and len(run[-1]) > 1
+    shifts = len(with_spans(columns, line)) > len(columns) + 1 and len(run[-1]) > 1
     return len(run) > 1 and (shifts or (is_header and not run[-1][-1].bold))
 
 
@@ -96,7 +96,8 @@ def _overlapped(span: Span, columns: list[_Column]) -> list[int]:
     return [n for n, (left, right) in enumerate(columns) if span.left < right and span.right > left]
 
 
-def _add(columns: list[_Column], line: Line) -> list[_Column]:
+def with_spans(columns: list[_Column], line: Line) -> list[_Column]:
+    """The columns, widened and joined to take in the spans of a line."""
     merged: list[_Column] = []
     for left, right in sorted([*columns, *((span.left, span.right) for span in line)]):
         if merged and left < merged[-1][1]:

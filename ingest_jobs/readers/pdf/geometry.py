@@ -5,12 +5,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ingest_jobs.readers import markup
+from ingest_jobs.readers.pdf.boxes import Box, Point
+from ingest_jobs.readers.symbols import MARKS
 from ingest_jobs.readers.tables import Row
 
-BULLETS = "•◦▪▫■□●○‣⁃∙·➢➤►✓✔\ue000-\uf8ff"  # Symbol fonts put theirs in the private use area.
-_LABEL = re.compile(rf"[-–*o{BULLETS}]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\d+(?:\.\d+)+\.?")
+BULLETS = "•◦▪▫■●○‣⁃∙·➢➤►\ue000-\uf8ff"  # Symbol fonts put theirs in the private use area.
+_LABEL = re.compile(
+    rf"[-–*o{BULLETS}{MARKS}]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\d+(?:\.\d+)+\.?"
+)
 _WIDEST_SPACE_EM = 0.9  # Column gutters start at about one em.
 SOFT_HYPHEN = "\xad"
+BLACKED_OUT = "█"
 
 
 @dataclass(slots=True)
@@ -25,6 +30,15 @@ class Span:
     bold: bool = False
     mono: bool = False
     table: list[Row] | None = None  # Set on the stand-in that keeps a ruled table's place.
+    after_cut: bool = False  # Only text that was left out parts it from the word before.
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, self.y - 0.3 * self.size
+
+    @property
+    def box(self) -> Box:
+        return Box(self.left, self.y - 0.8 * self.size, self.right, self.y + 0.2 * self.size)
 
 
 @dataclass(frozen=True, order=True)
@@ -57,9 +71,9 @@ def _joined(words: Iterable[Span]) -> list[Span]:
     spans: list[Span] = []
     for word in words:
         if spans and _follows(spans[-1], word):
-            _extend(spans[-1], word)
+            spans[-1] = _extended(spans[-1], word)
         else:
-            spans.append(replace(word))
+            spans.append(word)
     return spans
 
 
@@ -73,6 +87,11 @@ def regroup(spans: Iterable[Span]) -> list[Line]:
     return [sorted(row, key=lambda each: each.left) for row in rows]
 
 
+def interleaved(words: list[Span], added: list[Span]) -> list[Span]:
+    """Words that were added to a page later take their places in its lines."""
+    return [word for line in regroup(words + added) for word in line] if added else words
+
+
 def mended(line: Line) -> Line:
     """Join what only looks like cells: a list label and its text, or words drawn out of order."""
     first = line[0]
@@ -83,21 +102,18 @@ def mended(line: Line) -> Line:
 
 def _follows(span: Span, word: Span) -> bool:
     em = max(span.size, word.size)
-    beside = -0.5 * em < word.left - span.right < _WIDEST_SPACE_EM * em
+    beside = word.after_cut or -0.5 * em < word.left - span.right < _WIDEST_SPACE_EM * em
     return beside and abs(word.y - span.y) < 0.5 * em and not (span.table or word.table)
 
 
-def _extend(span: Span, word: Span) -> None:
+def _extended(span: Span, word: Span) -> Span:
     touches = word.left - span.right < 0.1 * word.size and abs(word.y - span.y) > 0.15 * word.size
     text = (
         (markup.raised(word.text) if word.y < span.y else word.text) if touches else f" {word.text}"
     )
-    if len(word.text) > len(span.text):
-        span.y, span.size = word.y, word.size
-    span.text += text
-    span.right = word.right
-    span.bold &= word.bold
-    span.mono &= word.mono
+    main = word if len(word.text) > len(span.text) else span
+    bold, mono = span.bold and word.bold, span.mono and word.mono
+    return Span(span.text + text, span.left, word.right, main.y, main.size, bold, mono)
 
 
 def text_of(line: Line) -> str:

@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from ingest_jobs.readers import markup, tables
 from ingest_jobs.readers.pdf import aligned, columns, geometry, margins, prose, ruled
-from ingest_jobs.readers.pdf.geometry import SOFT_HYPHEN, Line, Page
+from ingest_jobs.readers.pdf.geometry import BLACKED_OUT, SOFT_HYPHEN, Line, Page
 from ingest_jobs.readers.pdf.prose import Block
 
 _SENTENCE = re.compile(r".*?[.!?](?= [A-Z]|$)|.*")
 _WORD = re.compile(rf"[\w{SOFT_HYPHEN}-]+")
+_BLACKED_OUT = re.compile(rf"{BLACKED_OUT}(?:[. ]?{BLACKED_OUT})*")
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w*){SOFT_HYPHEN}(\w*)")
 
 
@@ -33,7 +34,8 @@ def to_markdown(pages: Iterable[Page]) -> list[str]:
         markup.join([*_write(blocks, levels, body_size), extra])
         for blocks, extra in zip(laid_out, sideways, strict=True)
     ]
-    return _settle_hyphens(texts)
+    # A sentence with a hole in it is no answer, just as one with an unfilled variable is none.
+    return [_BLACKED_OUT.sub(markup.UNFILLED, text) for text in _settle_hyphens(texts)]
 
 
 def _body_size(lines: list[Line]) -> float:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ingest_jobs.readers import markup
-from ingest_jobs.readers.pdf import geometry
+from ingest_jobs.readers.pdf import geometry, links
 from ingest_jobs.readers.pdf.geometry import BULLETS, Span
+from ingest_jobs.readers.symbols import MARKS
 
 _ITEM = re.compile(
     rf"[{BULLETS}] ?|[-–*o] |(\(?\d{{1,3}}[.)]|\(?[a-z]\)|[a-z]\.|\d+(?:\.\d+)+\.?) "
@@ -65,7 +66,9 @@ def blocks(spans: list[Span]) -> list[Block]:
             and last.texts[-1][-1].isalnum()
         ):
             item = None  # A sentence that happens to wrap before "2." is no list.
-        if item and span.text[item.end() :]:
+        if span.text[:1] in tuple(MARKS) and span.text[1:]:
+            found.append(Block([span], "", [span.text]))
+        elif item and span.text[item.end() :]:
             found.append(Block([span], item[1] or "", [span.text[item.end() :]]))
         elif last and joins and (wrapped or last.label is None or span.left > last.first.left + 1):
             last.spans.append(span)
@@ -105,4 +108,4 @@ def code(block: Block) -> str:
     margin = min(span.left for span in block.spans)
     indents = (round((span.left - margin) / (_MONO_WIDTH_EM * span.size)) for span in block.spans)
     rows = (" " * indent + span.text for indent, span in zip(indents, block.spans, strict=True))
-    return markup.fence("\n".join(rows))
+    return markup.fence(links.untagged("\n".join(rows)))

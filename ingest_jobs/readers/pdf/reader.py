@@ -13,6 +13,7 @@ from ingest_jobs.readers.partial import PartialReading
 from ingest_jobs.readers.pdf import layout
 from ingest_jobs.readers.pdf.extract import extract, image_share
 from ingest_jobs.readers.pdf.geometry import Page
+from ingest_jobs.readers.pdf.links import Links
 
 _OCR_DPI = 250
 _MOST_OCR_PIXELS = 25_000_000
@@ -22,11 +23,15 @@ _FEWEST_OUTLINES = 100  # Letters that were turned into drawings.
 
 def read(data: bytes) -> Reading:
     scans: list[int] = []
+    links = Links()
     with _open(data) as document:
+        document.init_forms()
         limits.check_count(len(document), limits.MAX_PAGES, "pages")
-        texts = layout.to_markdown(_pages(document, scans))
+        texts = layout.to_markdown(_pages(document, links, scans))
         count = len(document)
-    parts = tuple(Part(text, f"page {n}", n) for n, text in enumerate(texts, 1) if text)
+    parts = tuple(
+        Part(links.written(text), f"page {n}", n) for n, text in enumerate(texts, 1) if text
+    )
     if scans and not ocr.available():
         if len(scans) == count or not parts:
             raise UnreadableError(f"It is a scan, with no text but in images. {ocr.INSTALL}")
@@ -48,10 +53,10 @@ def _open(data: bytes) -> Any:
         raise
 
 
-def _pages(document: Any, scans: list[int]) -> Iterator[Page]:
+def _pages(document: Any, links: Links, scans: list[int]) -> Iterator[Page]:
     """Also adds the numbers of the scanned pages to `scans`."""
     for number, source in enumerate(document, 1):
-        page = extract(source)
+        page = extract(source, links)
         if _is_scan(source, page):
             scans.append(number)
             if ocr.available():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ingest_jobs.readers import tables
-from ingest_jobs.readers.pdf import geometry
+from ingest_jobs.readers.pdf import geometry, partly_ruled
 from ingest_jobs.readers.pdf.geometry import Line, Page, Rule, Span
 
 _SNAP = 3.5  # Lines this close are one line, drawn double or thick.
@@ -24,16 +24,14 @@ def with_tables(page: Page) -> list[Span]:
         ys = _stops([rule.at for rule in across], down)
         inside, outside = list[Span](), list[Span]()
         for word in words:
-            x, y = _centre(word)
+            x, y = word.centre
             (inside if xs[0] < x < xs[-1] and ys[0] < y < ys[-1] else outside).append(word)
+        down += partly_ruled.missing_posts(inside, xs, ys)
+        xs = _stops([rule.at for rule in down], across)
         if inside and (rows := _rows(inside, _owners(xs, ys, across, down), xs, ys)):
             top = min(inside, key=lambda word: word.y)
             words = [*outside, Span("", xs[0], xs[-1], top.y, top.size, table=rows)]
     return words
-
-
-def _centre(word: Span) -> tuple[float, float]:
-    return (word.left + word.right) / 2, word.y - word.size * 0.3
 
 
 def _merged(rules: Iterable[Rule]) -> list[Rule]:
@@ -113,7 +111,7 @@ def _rows(
     """The table's rows, or none if the grid is something else, such as a chart or a frame."""
     held = defaultdict(list)
     for word in words:
-        x, y = _centre(word)
+        x, y = word.centre
         held[owners[bisect(ys, y) - 1, bisect(xs, x) - 1]].append(word)
     cells = {
         owner: [_shares(x, xs) for x in geometry.regroup(inside)] for owner, inside in held.items()
@@ -121,7 +119,8 @@ def _rows(
     rows: list[tables.Row] = []
     for row in range(len(ys) - 1):
         texts = [_lines_at(cells.get(owners[row, x], []), x) for x in range(len(xs) - 1)]
-        rows += _split(texts)
+        is_body = sum(map(len, texts)) * 3 > sum(map(len, cells.values()))
+        rows += [list(map(_text, each)) for each in partly_ruled.rows(texts, xs, is_body=is_body)]
     records = sum(any(row) and not tables.is_label(row) for row in rows)
     tall = max(map(len, cells.values())) > _TALLEST_LONE_ROW
     return rows if records > 2 or (records == 2 and not tall) else []
@@ -129,7 +128,7 @@ def _rows(
 
 def _shares(words: Line, xs: list[float]) -> dict[int | None, Line]:
     """A line's words by column, where they keep to columns though no rule parts them there."""
-    columns = [bisect(xs, _centre(word)[0]) - 1 for word in words]
+    columns = [bisect(xs, word.centre[0]) - 1 for word in words]
     pairs = zip(pairwise(words), pairwise(columns), strict=True)
     gaps = [(b.left - a.right) / b.size - 0.3 * b.mono for (a, b), (m, n) in pairs if m != n]
     if not gaps or min(gaps) < 0.4:
@@ -140,31 +139,6 @@ def _shares(words: Line, xs: list[float]) -> dict[int | None, Line]:
 def _lines_at(cell: list[dict[int | None, Line]], column: int) -> list[Line]:
     shares = (line.get(column) or line.get(None) for line in cell)
     return [geometry.mended(words) for words in shares if words]
-
-
-def _split(cells: list[list[Line]]) -> list[tables.Row]:
-    """One row, or several where numbers are stacked between two lines of the grid."""
-    stacks = [
-        cell for cell in cells if len(cell) > 1 and all(tables.is_number(x[0].text) for x in cell)
-    ]
-    tallest = max(stacks, key=len, default=[])
-    if (
-        not stacks
-        or len(cells[0]) not in (1, len(tallest))
-        or (len(cells[0]) == 1 and len(stacks) < 2)
-    ):
-        return [[_text(cell) for cell in cells]]
-    ys = [line[0].y for line in tallest]
-    rows = [[""] * len(cells) for _ in ys]
-    for column, cell in enumerate(cells):
-        nearest = defaultdict(list)
-        for line in cell:
-            nearest[min(range(len(ys)), key=lambda n: abs(ys[n] - line[0].y))].append(line)
-        between = len(cell) == 1 and all(abs(y - cell[0][0].y) > cell[0][0].size / 3 for y in ys)
-        for index, row in enumerate(rows):
-            shared = between or (column == 0 and len(cell) == 1)
-            row[column] = _text(cell if shared else nearest[index])
-    return rows
 
 
 def _text(lines: list[Line]) -> str:

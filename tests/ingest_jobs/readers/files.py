@@ -1,7 +1,9 @@
 """Makes documents in each format, for the readers' tests and benchmark."""
 
 import io
+import zipfile
 
+import xlwt
 from docx import Document
 from openpyxl import Workbook
 from PIL import Image, ImageDraw, ImageFont
@@ -12,6 +14,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
+from ingest_jobs import chunker
 from ingest_jobs.readers import registry
 
 CAPS = [
@@ -37,6 +40,12 @@ _STYLES = getSampleStyleSheet()
 def markdown(data, suffix):
     data = data.encode() if isinstance(data, str) else data
     return "\n\n".join(part.markdown for part in registry.read(data, suffix).parts)
+
+
+def quotable(data, suffix):
+    """The text that is stored, and so can be quoted."""
+    chunks = chunker.chunk(registry.read(data, suffix), "Title", fits=bool)
+    return "\n".join(chunk.text for chunk in chunks)
 
 
 def saved(document):
@@ -109,3 +118,56 @@ def deck(*slides):
         slide = presentation.slides.add_slide(presentation.slide_layouts[1])
         slide.shapes.title.text, slide.placeholders[1].text = title, body
     return presentation
+
+
+def old_workbook(rows, name="Caps"):
+    """The workbook and its sheet."""
+    book = xlwt.Workbook()
+    sheet = book.add_sheet(name, cell_overwrite_ok=True)
+    for y, row in enumerate(rows):
+        for x, value in enumerate(row):
+            sheet.write(y, x, value)
+    return book, sheet
+
+
+def zipped(members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def opendocument(kind, body, styles=""):
+    """`kind` is "text", "spreadsheet" or "presentation". The rest is XML."""
+    names = {name: name for name in ("office", "text", "table", "style", "form", "presentation")}
+    names |= {"draw": "drawing", "svg": "svg-compatible", "fo": "xsl-fo-compatible"}
+    spaces = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for prefix, name in names.items()
+    )
+    content = (
+        f'<office:document-content {spaces} xmlns:xlink="http://www.w3.org/1999/xlink">'
+        f"<office:automatic-styles>{styles}</office:automatic-styles>"
+        f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+        "</office:document-content>"
+    )
+    return zipped({"content.xml": content})
+
+
+def opendocument_rows(rows):
+    cell = "<table:table-cell><text:p>{}</text:p></table:table-cell>".format
+    return "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+
+
+def opendocument_frame(text, x=1, y=5, role="outline"):
+    """A text box of a slide. The lengths are in centimetres."""
+    place = f'svg:x="{x}cm" svg:y="{y}cm" svg:width="9cm" svg:height="2cm"'
+    box = f"<draw:text-box><text:p>{text}</text:p></draw:text-box>"
+    return f'<draw:frame presentation:class="{role}" {place}>{box}</draw:frame>'
+
+
+def rtf_table(rows):
+    edges = "".join(rf"\cellx{2000 * (n + 1)}" for n in range(len(rows[0])))
+    cells = ("".join(rf"\pard\intbl {text}\cell " for text in row) for row in rows)
+    return "".join(rf"\trowd{edges}{row}\row " for row in cells) + r"\pard "
