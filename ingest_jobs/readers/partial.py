@@ -8,3 +8,7 @@ from core.documents import Reading
 @dataclass(frozen=True, kw_only=True)
 class PartialReading(Reading):
     warning: str  # What was left unread, with its cure.
+
+
+def with_warning(reading: Reading, warning: str) -> PartialReading:
+    return PartialReading(**vars(reading), warning=warning)

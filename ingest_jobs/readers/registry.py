@@ -4,6 +4,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from importlib import import_module
 
+from core.access.selection import OPT_IN_SUFFIXES
 from core.documents import Reading
 from core.errors import UnreadableError
 from ingest_jobs.readers import isolation, limits
@@ -36,17 +37,38 @@ _FORMATS = {
         ".docx": _Format("Word", "office.word"),
         ".pptx": _Format("PowerPoint", "office.slides"),
         ".xlsx .xlsm": _Format("Excel", "office.workbook"),
+        ".xls": _Format("Excel", "office.old_workbook"),
+        ".rtf": _Format("RTF", "rtf"),
+        ".odt": _Format("OpenDocument text", "opendocument.text"),
+        ".ods": _Format("OpenDocument spreadsheet", "opendocument.workbook"),
+        ".odp": _Format("OpenDocument presentation", "opendocument.slides"),
+        ".adoc": _Format("AsciiDoc", "asciidoc", MAX_TEXT_BYTES),
+        ".eml": _Format("e-mail", "mail"),
+        ".ipynb": _Format("Jupyter notebook", "notebook"),
+        ".yaml .yml": _Format("YAML", "yaml_data", MAX_TEXT_BYTES),
+        ".zip": _Format("zip", "zipped"),
         ".png .jpg .jpeg .tif .tiff": _Format("image", "image"),
     }.items()
     for suffix in suffixes.split()
 }
-# These often hold private things, so a source reads them only if its `include` names the suffix.
-OPT_IN_SUFFIXES = frozenset({".eml", ".ipynb", ".yaml", ".yml", ".zip"})
 SUFFIXES = frozenset(_FORMATS) - OPT_IN_SUFFIXES  # What a source reads by default.
 
 
 def read(data: bytes, suffix: str, *, speaker_notes: bool = False) -> Reading:
     """Raises UnreadableError. A blank document or a draft gives a reading with no parts."""
+    kind = _checked_format(data, suffix)
+    reading = isolation.run(_parse, kind, data) if kind.isolated else _parse(kind, data)
+    parts = tuple(p for p in reading.parts if speaker_notes or not isinstance(p, SpeakerNotes))
+    dropped = ("speaker notes",) if len(parts) < len(reading.parts) else ()
+    return replace(reading, parts=parts, left_out=reading.left_out + dropped)
+
+
+def read_here(data: bytes, suffix: str) -> Reading:
+    """Reads a file inside another, in the worker that reads that one. Speaker notes stay in."""
+    return _parse(_checked_format(data, suffix), data)
+
+
+def _checked_format(data: bytes, suffix: str) -> _Format:
     kind = _FORMATS.get(suffix)
     if kind is None:
         raise UnreadableError(
@@ -55,9 +77,7 @@ def read(data: bytes, suffix: str, *, speaker_notes: bool = False) -> Reading:
     limits.check_size(len(data), kind.max_bytes)
     if not data and kind.max_bytes == MAX_FILE_BYTES:  # Only a text format can be blank this way.
         raise UnreadableError("It is empty, as a failed copy or export leaves it. Save it again.")
-    reading = isolation.run(_parse, kind, data) if kind.isolated else _parse(kind, data)
-    parts = (part for part in reading.parts if speaker_notes or not isinstance(part, SpeakerNotes))
-    return replace(reading, parts=tuple(parts))
+    return kind
 
 
 def _parse(kind: _Format, data: bytes) -> Reading:

@@ -33,6 +33,7 @@ def to_markdown(rows: dict[int, Row], name: str = "", bold_rows: Set[int] = froz
     limits.check_count(width * len(rows), limits.MAX_CELLS, "cells")
     for row in rows.values():
         row += [""] * (width - len(row))
+    bold_labels = {text for number in bold_rows & rows.keys() for text in rows[number]}
     written = []
     last_heading = ""
     for block in _rejoined(_blocks(rows), bold_rows):
@@ -43,10 +44,20 @@ def to_markdown(rows: dict[int, Row], name: str = "", bold_rows: Set[int] = froz
         if table.body and table.titles and len(table.titles[0]) <= _LONGEST_TITLE:
             names.append(table.titles[0])
             table = replace(table, titles=table.titles[1:])
+        table = with_bold_groups(table, bold_labels)
         heading = ": ".join(dict.fromkeys(filter(None, names)))
         written += [f"## {heading}" if heading not in ("", last_heading) else "", table.markdown()]
         last_heading = heading
     return markup.join(written)
+
+
+def with_bold_groups(table: tables.Table, bold: Set[str]) -> tables.Table:
+    """Mark the rows that hold only a bold label, which names the group of rows below it."""
+    body = [
+        [tables.bold(row[0]), *row[1:]] if row[0] in bold and not any(row[1:]) else row
+        for row in table.body
+    ]
+    return replace(table, body=body)
 
 
 def _blocks(rows: dict[int, Row]) -> Iterator[_Block]:

@@ -1,6 +1,7 @@
 """The media types of documents, for sources that state a type in place of a suffix."""
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPENDOCUMENT = "application/vnd.oasis.opendocument."
 MEDIA_TYPES = {
     ".html": "text/html",
     ".md": "text/markdown",
@@ -10,9 +11,14 @@ MEDIA_TYPES = {
     ".docx": _OFFICE + "wordprocessingml.document",
     ".pptx": _OFFICE + "presentationml.presentation",
     ".xlsx": _OFFICE + "spreadsheetml.sheet",
+    ".xls": "application/vnd.ms-excel",
+    ".rtf": "application/rtf",
+    ".odt": _OPENDOCUMENT + "text",
+    ".ods": _OPENDOCUMENT + "spreadsheet",
+    ".odp": _OPENDOCUMENT + "presentation",
 }
 _SUFFIXES = {media: suffix for suffix, media in MEDIA_TYPES.items()}
-_SUFFIXES["application/xhtml+xml"] = ".html"
+_SUFFIXES |= {"application/xhtml+xml": ".html", "text/rtf": ".rtf"}
 
 
 def suffix_for(media_type: str) -> str:

@@ -13,6 +13,8 @@ import textwrap
 import time
 from pathlib import Path
 
+import yaml
+
 from ingest_jobs.readers import isolation, ocr, registry
 
 # Each case's suffix, unit and usual size. A page is a heading, 350 words and a table of 3 rows.
@@ -27,6 +29,16 @@ CASES = {
     "pptx": (".pptx", "slides", 50),
     "xlsx": (".xlsx", "rows", 10_000),
     "csv": (".csv", "rows", 10_000),
+    "rtf": (".rtf", "pages", 50),
+    "odt": (".odt", "pages", 50),
+    "odp": (".odp", "slides", 50),
+    "ods": (".ods", "rows", 10_000),
+    "xls": (".xls", "rows", 6_000),  # A sheet holds at most 65,536.
+    "adoc": (".adoc", "pages", 50),
+    "eml": (".eml", "pages", 5),
+    "ipynb": (".ipynb", "pages", 50),
+    "yaml": (".yaml", "rows", 1_000),
+    "zip": (".zip", "pages", 200),  # Each page is a Markdown file.
 }
 HEADER = ["Order", "Customer", "City", "Placed", "Units", "Price", "Discount", "Status"]
 
@@ -64,6 +76,26 @@ def make(case, size):
             return files.saved(files.deck(*((title, "\n".join(prose[:2])) for title in titles)))
         case "xlsx":
             return make_workbook(files, size)
+        case "rtf":
+            body = "\\par ".join([*prose, files.rtf_table(files.CAPS)])
+            pages = "".join(rf"\outlinelevel0 {title}\par\pard {body}" for title in titles)
+            return rf"{{\rtf1\ansi {pages}}}".encode("cp1252")
+        case "odt" | "odp" | "ods":
+            return make_opendocument(files, case, titles, prose)
+        case "xls":
+            return files.saved(files.old_workbook([HEADER, *orders(size)])[0])
+        case "adoc":
+            table = "\n".join(["|===", *("|" + " |".join(row) for row in files.CAPS), "|==="])
+            return "".join("\n\n".join([f"== {t}", *prose, table, ""]) for t in titles).encode()
+        case "eml":
+            return b"Subject: Travel\nContent-Type: text/html\n\n" + make("html", size)
+        case "ipynb":
+            cell = {"cell_type": "markdown", "source": make("md", 1).decode()}
+            return json.dumps({"cells": [cell] * size}).encode()
+        case "yaml":
+            return yaml.dump([dict(zip(HEADER, row, strict=True)) for row in orders(size)]).encode()
+        case "zip":
+            return files.zipped(dict.fromkeys((f"{title}.md" for title in titles), make("md", 1)))
     return "".join(",".join(map(str, row)) + "\n" for row in [HEADER, *orders(size)]).encode()
 
 
@@ -82,6 +114,19 @@ def make_workbook(files, size):
     for row in book.active.iter_rows(min_row=2):
         row[5].number_format, row[6].number_format = '"$"#,##0.00', "0%"
     return files.saved(book)
+
+
+def make_opendocument(files, case, titles, prose):
+    if case == "ods":
+        rows = files.opendocument_rows([HEADER, *orders(len(titles))])
+        return files.opendocument("spreadsheet", f"<table:table>{rows}</table:table>")
+    if case == "odp":
+        frame, body = files.opendocument_frame, " ".join(prose[:2])
+        pages = (f"<draw:page>{frame(t, role='title')}{frame(body)}</draw:page>" for t in titles)
+        return files.opendocument("presentation", "".join(pages))
+    body = "".join(f"<text:p>{text}</text:p>" for text in prose)
+    body += f"<table:table>{files.opendocument_rows(files.CAPS)}</table:table>"
+    return files.opendocument("text", "".join(f"<text:h>{t}</text:h>{body}" for t in titles))
 
 
 def orders(size):

@@ -14,6 +14,8 @@ _TOKEN = re.compile(
 )
 _DATE_CODE = re.compile(r"y+|m+|d+|h+|s+(?:\.0+)?|\[(?:h+|m+|s+)\]", re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+\.?\d*)\]")
+_COLOUR = re.compile(r"\[[a-z]{3,} ?\d*\]", re.IGNORECASE)  # Such as [Red] or [Color 10].
+SIGN = re.compile(r"[-(−–]")  # Each shows that a number is negative.
 _DIGITS = ("0", "#", "?")
 # Excel shows these two in each viewer's own locale, so they are written without ambiguity.
 _LOCAL = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}
@@ -61,10 +63,8 @@ def _choose(sections: tuple[Section, ...], value: float) -> tuple[Section, bool]
                 return section, "-" not in section and "(" not in section
     if value < 0 and "@" not in sections[1]:
         # A section that marks a negative number by colour alone would lose its sign here.
-        coloured = any(token.lower() == "[red]" for token in sections[1])
-        return sections[1], coloured and not re.search(
-            r"[-(−]", "".join(map(_literal, sections[1]))
-        )
+        coloured = any(map(_COLOUR.fullmatch, sections[1]))
+        return sections[1], coloured and not SIGN.search("".join(map(_literal, sections[1])))
     return sections[2 if value == 0 and len(sections) == 3 else 0], True
 
 

@@ -1,109 +1,156 @@
 """Reads PowerPoint decks: each slide that is shown, with its tables, charts and notes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 
 from core.documents import Part, Reading
-from ingest_jobs.readers import limits, markup, tables
-from ingest_jobs.readers.notes import SpeakerNotes
+from ingest_jobs.readers import limits, omissions, paragraphs, slide_layout, symbols
 from ingest_jobs.readers.office import archive, charts
+from ingest_jobs.readers.paragraphs import Content, Paragraph
+from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.slide_layout import Shape
 
 _FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
 _BULLETED = (PP_PLACEHOLDER.BODY, PP_PLACEHOLDER.OBJECT)
-_ROW_EMU = 180_000  # Half a centimetre: shapes this close in height are read left to right.
+_EMU_PER_POINT = 12_700
+_ON = ("1", "true")
 
 
 def read(data: bytes) -> Reading:
     slides = Presentation(archive.checked(data)).slides
     limits.check_count(len(slides), limits.MAX_PAGES, "slides")
+    shown = {n: s for n, s in enumerate(slides, 1) if s.element.get("show", "1") in _ON}
     return Reading(
-        tuple(
-            part
-            for number, slide in enumerate(slides, 1)
-            if slide.element.get("show") not in ("0", "false")
-            for part in _slide(slide, number)
-        )
+        tuple(part for number, slide in shown.items() for part in _slide(slide, number)),
+        left_out=omissions.counted({"hidden slide": len(slides) - len(shown)}),
     )
 
 
 def _slide(slide: Any, number: int) -> Iterator[Part]:
     title = slide.shapes.title
-    heading = markup.heading(2, title.text_frame.text) if title is not None else ""
-    blocks = list(_shapes([shape for shape in slide.shapes if shape != title]))
+    heading = _paragraphs(title.text_frame) if title is not None and _is_shown(title) else ()
     notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-    if not heading and any(blocks):  # Or its text would fall under the last slide's title.
-        heading = f"## Slide {number}"
-    yield Part(markup.join([heading, *blocks]), f"slide {number}", number)
-    if notes is not None and (text := _text(notes, bulleted=False)):
-        opening = "### Notes" if heading else f"## Slide {number}: Notes"
-        yield SpeakerNotes(markup.join([opening, text]), f"slide {number}", number)
+    return slide_layout.parts(
+        number,
+        " ".join(paragraph.text for paragraph in heading),
+        _shapes(shape for shape in slide.shapes if shape != title),
+        [] if notes is None else list(_paragraphs(notes)),
+    )
 
 
-def _shapes(shapes: list[Any]) -> Iterator[str]:
-    for shape in sorted(shapes, key=lambda each: ((each.top or 0) // _ROW_EMU, each.left or 0)):
-        role = shape.placeholder_format.type if shape.is_placeholder else None
-        hidden = shape.element.find("*/{*}cNvPr").get("hidden") in ("1", "true")
-        if hidden or role in _FURNITURE:
-            continue
+def _is_shown(shape: Any) -> bool:
+    return shape.element.find("*/{*}cNvPr").get("hidden") not in _ON
+
+
+def _shapes(shapes: Iterable[Any]) -> Iterator[Shape]:
+    for shape in filter(_is_shown, shapes):
         if hasattr(shape, "shapes"):
-            yield from _shapes(list(shape.shapes))
-        elif shape.has_text_frame:
-            yield _text(shape.text_frame, bulleted=role in _BULLETED)
-        elif getattr(shape, "has_table", False):
-            yield _table(shape.table)
-        elif getattr(shape, "has_chart", False):
-            yield charts.chart(shape.chart.part.blob)
-        elif (diagram := shape.element.find(".//{*}relIds")) is not None:
-            yield charts.diagram(shape.part.related_part(diagram.get(f"{charts.RELATION}dm")).blob)
+            yield from _ungrouped(shape)
+        elif contents := _contents(shape):
+            lengths = (shape.left, shape.top, shape.width, shape.height)
+            yield Shape(contents, *((length or 0) / _EMU_PER_POINT for length in lengths))
 
 
-def _text(frame: Any, *, bulleted: bool) -> str:
-    blocks = []
-    outline = markup.Outline()
+def _ungrouped(group: Any) -> Iterator[Shape]:
+    """A group places its members by coordinates of its own."""
+    frame = group.element.grpSpPr.xfrm
+    if frame is None or frame.chOff is None or frame.chExt is None:
+        yield from _shapes(group.shapes)
+        return
+    across, down = frame.cx / max(1, frame.chExt.cx), frame.cy / max(1, frame.chExt.cy)
+    left = (frame.x - frame.chOff.x * across) / _EMU_PER_POINT
+    top = (frame.y - frame.chOff.y * down) / _EMU_PER_POINT
+    for each in _shapes(group.shapes):
+        x, y = left + each.left * across, top + each.top * down
+        yield replace(each, left=x, top=y, width=each.width * across, height=each.height * down)
+
+
+def _contents(shape: Any) -> list[Content]:
+    role = shape.placeholder_format.type if shape.is_placeholder else None
+    if role in _FURNITURE:
+        return []
+    if shape.has_text_frame:
+        address = _address(shape.element.find("*/{*}cNvPr"), shape.part)
+        bulleted = role in _BULLETED and not _layout_has_no_bullet(shape)
+        return list(_paragraphs(shape.text_frame, address, bulleted=bulleted))
+    if getattr(shape, "has_table", False):
+        return _table(shape.table)
+    if getattr(shape, "has_chart", False):
+        return [charts.chart(shape.chart.part.blob)]
+    if (diagram := shape.element.find(".//{*}relIds")) is not None:
+        return [charts.diagram(shape.part.related_part(diagram.get(f"{charts.RELATION}dm")).blob)]
+    return []
+
+
+def _layout_has_no_bullet(placeholder: Any) -> bool:
+    """Layouts turn bullets off in the placeholders that are meant for headings and captions."""
+    layout = placeholder.part.slide_layout
+    model = layout.placeholders.get(idx=placeholder.placeholder_format.idx)
+    return model is not None and model.element.find(".//{*}lvl1pPr/{*}buNone") is not None
+
+
+def _address(settings: Any, part: Any) -> str:
+    """Where a click on a run or a shape leads, unless that is another slide."""
+    click = None if settings is None else settings.find("{*}hlinkClick")
+    target = None if click is None else part.rels.get(click.get(f"{charts.RELATION}id"))
+    return str(target.target_ref) if target is not None and target.is_external else ""
+
+
+def _paragraphs(frame: Any, address: str = "", *, bulleted: bool = False) -> Iterator[Paragraph]:
     counts: Counter[int] = Counter()
     for paragraph in frame.paragraphs:
         element, level = paragraph._p, paragraph.level
-        if not (text := _paragraph(element)):
+        found = list(_runs(element, frame.part, address))
+        if not (looks := [bold for run, bold in found if run.text.strip()]):
             continue
         counts = Counter({depth: count for depth, count in counts.items() if depth <= level})
+        label, box = None, ""
         if (numbering := element.find("{*}pPr/{*}buAutoNum")) is not None:
             label = str(int(numbering.get("startAt", "1")) + counts[level])
             counts[level] += 1
-            blocks.append(outline.item(level, label, text))
-            continue
-        del counts[level]
-        unmarked = element.find("{*}pPr/{*}buNone") is not None
-        if (bulleted and not unmarked) or element.find("{*}pPr/{*}buChar") is not None:
-            blocks.append(outline.item(level, "", text))
         else:
-            outline.close()
-            blocks.append(text)
-    return markup.join(blocks)
+            del counts[level]
+            if (bullet := element.find("{*}pPr/{*}buChar")) is not None:
+                font = _typeface(element, "pPr", "buFont")
+                label, box = "", symbols.bullet(bullet.get("char", ""), font)
+            elif bulleted and element.find("{*}pPr/{*}buNone") is None:
+                label = ""
+        text = [Run(box), *(run for run, _ in found)]
+        yield Paragraph(text, label=label, depth=level, bold=all(looks))
 
 
-def _paragraph(element: Any) -> str:
-    pieces = []
-    for run in element.iterchildren("{*}r", "{*}fld", "{*}br"):
-        style = {} if (found := run.find("{*}rPr")) is None else found.attrib
+def _runs(paragraph: Any, part: Any, address: str) -> Iterator[tuple[Run, bool]]:
+    """Each run that is not struck out, and whether it is bold."""
+    for run in paragraph.iterchildren("{*}r", "{*}fld", "{*}br"):
         text = "\n" if run.tag.endswith("}br") else run.findtext("{*}t") or ""
-        if style.get("strike", "noStrike") == "noStrike":
-            pieces.append(
-                markup.raised(text) if style.get("baseline", "0")[0] not in "0-" else text
-            )
-    return markup.lines("".join(pieces))
+        if (look := run.find("{*}rPr")) is None:
+            yield Run(text, address), False
+        elif look.get("strike", "noStrike") == "noStrike":
+            is_symbol = any("\uf000" <= character <= "\uf0ff" for character in text)
+            text = symbols.translate(text, _typeface(run, "rPr", "latin"))
+            if is_symbol:  # The symbol font applies only to these characters.
+                font = _typeface(run, "rPr", "sym")
+                text = "".join(symbols.translate(c, font) if c >= "\uf000" else c for c in text)
+            raised = look.get("baseline", "0")[0] not in "0-"
+            yield Run(text, _address(look, part) or address, raised), look.get("b") in _ON
 
 
-def _table(table: Any) -> str:
-    rows = [
-        [markup.squeeze(_text(cell.text_frame, bulleted=False)) for cell in row.cells]
-        for row in table.rows
+def _typeface(element: Any, settings: str, use: str) -> str:
+    font = element.find(f"{{*}}{settings}/{{*}}{use}")
+    return "" if font is None else str(font.get("typeface", ""))
+
+
+def _table(table: Any) -> list[Content]:
+    grid: list[list[paragraphs.Cell]] = [
+        [list(_paragraphs(cell.text_frame)) for cell in row.cells] for row in table.rows
     ]
     for top, row in enumerate(table.rows):
         for left, cell in enumerate(row.cells):
-            for covered in rows[top : top + cell.span_height] if cell.is_merge_origin else ():
-                covered[left : left + cell.span_width] = [rows[top][left]] * cell.span_width
-    return tables.arrange(rows).markdown()
+            for covered in grid[top : top + cell.span_height] if cell.is_merge_origin else ():
+                covered[left : left + cell.span_width] = [grid[top][left]] * cell.span_width
+    return paragraphs.table(grid)

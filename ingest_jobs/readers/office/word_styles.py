@@ -3,8 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from lxml.etree import _Element as Element
+
+from ingest_jobs.readers import symbols
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _ROMAN = (
@@ -40,15 +43,15 @@ def _flatten(element: Element | None) -> Properties:
 class Styles:
     def __init__(self, styles: Element) -> None:
         elements = {style.get(f"{W}styleId"): style for style in styles.iterfind(f"{W}style")}
-        self._styles = {key: _inherited(list(_chain(elements, key))) for key in elements}
+        self._named = cache(lambda key: _inherited(list(_chain(elements, key))))
 
     def of_paragraph(self, paragraph: Element) -> Properties:
         own = _flatten(paragraph.find(f"{W}pPr"))
-        return self._styles.get(own.get("pStyle"), {}) | own
+        return self._named(own.get("pStyle")) | own
 
     def of_run(self, run: Element, paragraph: Properties) -> Properties:
         own = _flatten(run.find(f"{W}rPr"))
-        return paragraph | self._styles.get(own.get("rStyle"), {}) | own if own else paragraph
+        return paragraph | self._named(own.get("rStyle")) | own if own else paragraph
 
 
 def _chain(styles: dict[str | None, Element], key: str | None) -> Iterator[Element]:
@@ -106,16 +109,23 @@ class Numbering:
         def spell(slot: re.Match[str]) -> str:
             index = int(slot[1]) - 1
             level = levels.get(index)
-            return _spell(counts.get(index, _start(level)), value(level, "numFmt") or "")
+            return spell_number(counts.get(index, _start(level)), value(level, "numFmt") or "")
 
         return re.sub(r"%([1-9])", spell, value(levels[depth], "lvlText") or "") or None
+
+    def box(self, key: str, depth: int) -> str:
+        """What an item of a bulleted list starts with, if its bullet is a box or a tick."""
+        level = self._levels[key][depth]
+        font = _flatten(level.find(f"{W}rPr")).get("rFonts", "")
+        return symbols.bullet(value(level, "lvlText") or "", font)
 
 
 def _start(level: Element | None) -> int:
     return int(value(level, "start") or 1)
 
 
-def _spell(number: int, style: str) -> str:
+def spell_number(number: int, style: str) -> str:
+    """`style` is one of Word's names, such as "decimal" or "upperRoman"."""
     text = "" if style == "none" else str(number)
     if style.endswith("Letter") and 0 < number < 1000:
         text = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)

@@ -30,6 +30,18 @@ def far_apart_cells():
     return saved(book)
 
 
+def repeated_cells():
+    rows = files.opendocument_rows([["a"]])
+    rows = rows.replace("table-row>", 'table-row table:number-rows-repeated="999999">', 1)
+    rows = rows.replace("table-cell>", 'table-cell table:number-columns-repeated="9999">', 1)
+    return files.opendocument("spreadsheet", f"<table:table>{rows}</table:table>")
+
+
+def alias_bomb():
+    levels = (f"k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 9}]" for n in range(12))
+    return "\n".join(["k0: &k0 [a]", *levels]).encode()
+
+
 CASES = {
     "truncated": (
         ".pdf",
@@ -51,6 +63,32 @@ CASES = {
     "unpacked": (".docx", overpacked, "unpacks to 501 MB, over the limit of 500 MB"),
     "pages": (".pdf", lambda: files.drawn_pdf(*[id] * 3001), "limit of 3,000 pages"),
     "cells": (".xlsx", far_apart_cells, "limit of 5,000,000 cells"),
+    "not rtf": (".rtf", lambda: b"Just text.", "not a real RTF file"),
+    "cut rtf": (".rtf", lambda: rb"{\rtf1 {\b Leave is 2", "It is damaged"),
+    "page as xls": (".xls", lambda: b"<html><table></table></html>", "whatever its name says"),
+    "other odf": (".ods", lambda: files.opendocument("text", ""), "not a real OpenDocument"),
+    "locked odf": (
+        ".odt",
+        lambda: files.zipped({"META-INF/manifest.xml": "<manifest:encryption-data/>"}),
+        "password-protected",
+    ),
+    "repeated cells": (".ods", repeated_cells, "limit of 5,000,000 cells"),
+    "not mail": (".eml", lambda: b"Just text.", "not a real e-mail file"),
+    "not a notebook": (".ipynb", lambda: b"[]", "not a real Jupyter notebook"),
+    "bad yaml": (".yaml", lambda: b"a: 1\nb: c: d", "not valid YAML on line 2"),
+    "yaml aliases": (".yml", alias_bomb, "over the limit of 25 MB"),
+    "adoc attributes": (".adoc", lambda: b":a: xx\n" + b":a: {a}{a}\n" * 40, "limit of 25 MB"),
+    "zip size": (".zip", overpacked, "unpacks to 501 MB"),
+    "zip count": (
+        ".zip",
+        lambda: files.zipped(dict.fromkeys(map(str, range(10_001)), "")),
+        "limit of 10,000 files",
+    ),
+    "zip depth": (
+        ".zip",
+        lambda: files.zipped({"a.zip": files.zipped({"b.zip": files.zipped({"c.md": "c"})})}),
+        "limit of 2 archives",
+    ),
     "nesting": (".html", lambda: b"<div>" * 3000 + b"deep", "nested too deeply"),
 }
 

@@ -1,10 +1,14 @@
 import csv
 import datetime as dt
 import io
+import zipfile
 
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from openpyxl.utils.datetime import MAC_EPOCH
@@ -12,6 +16,7 @@ from openpyxl.utils.datetime import MAC_EPOCH
 from core.errors import UnreadableError
 from ingest_jobs.readers import delimited, registry
 from ingest_jobs.readers.office.number_formats import show
+from tests.ingest_jobs.readers import files
 from tests.ingest_jobs.readers.files import CAPS, CAPS_TABLE, markdown, saved, workbook
 
 
@@ -112,7 +117,61 @@ def test_hidden_sheets_rows_columns_and_comments_are_not_published():
     book.active["A2"].comment = Comment("secret", "Ann")
     book.create_sheet("Pay").append(["secret"])
     book["Pay"].sheet_state = "veryHidden"
+    reading = registry.read(saved(book), ".xlsx")
+    assert [part.markdown for part in reading.parts] == [f"## Caps\n\n{CAPS_TABLE}"]
+    assert reading.left_out == ("1 hidden or filtered row", "1 hidden column", "1 hidden sheet")
+
+
+def test_struck_rows_and_struck_parts_of_a_cell_are_left_out():
+    book = workbook([*CAPS[:2], ["Málaga", "€1", "€2"], *CAPS[2:]])
+    for cell in book.active[3]:
+        cell.font = Font(strike=True)
+    book.active["B5"] = CellRichText(TextBlock(InlineFont(strike=True), "€60"), "€70")
     assert markdown(saved(book), ".xlsx") == f"## Caps\n\n{CAPS_TABLE}"
+
+
+def test_cells_keep_their_links_ticks_footnote_marks_and_group_labels():
+    raised = CellRichText("25", TextBlock(InlineFont(vertAlign="superscript"), "2"))
+    book = workbook([["Role", "Days", "Paid", "Form"], ["Staff"], ["Lead", raised, "ü", "Claim"]])
+    book.active["A2"].font, book.active["C3"].font = Font(bold=True), Font(name="Wingdings")
+    book.active["D3"].hyperlink = "https://hr.test/claim"
+    assert records(markdown(saved(book), ".xlsx"))[1:] == [
+        ["**Staff**", "", "", ""],
+        ["Lead", "25^2", "✓", "[Claim](https://hr.test/claim)"],
+    ]
+
+
+def test_a_check_box_that_floats_over_a_cell_is_read_with_it():
+    book = workbook([["Cover", "Limit"], ["Fire", "£5"], ["Theft", "£9"]])
+    book.active["A1"].comment = Comment("secret", "Ann")  # Gives the sheet a legacy drawing.
+    with zipfile.ZipFile(io.BytesIO(saved(book))) as package:
+        members = {name: package.read(name) for name in package.namelist()}
+    shapes = "".join(
+        f'<shape><ClientData ObjectType="Checkbox"><Anchor>0,2,{row},1,0,20,{row + 1},0</Anchor>'
+        f"{state}</ClientData></shape>"
+        for row, state in [(1, ""), (2, "<Checked>1</Checked>")]
+    )
+    members[next(name for name in members if name.endswith(".vml"))] = f"<xml>{shapes}</xml>"
+    rows = records(markdown(files.zipped(members), ".xlsx"))
+    assert rows[1:] == [["☐ Fire", "£5"], ["☒ Theft", "£9"]]
+
+
+def test_an_old_workbook_reads_as_it_is_shown():
+    rows = [*CAPS[:2], ["secret"], ["Málaga", 1, 2], *CAPS[2:]]
+    book, sheet = files.old_workbook([[*row, "", "secret"][:5] for row in rows])
+    sheet.row(2).hidden = sheet.col(4).hidden = True
+    for column, value in enumerate([*rows[3], "", "secret"]):
+        sheet.write(3, column, value, xlwt.easyxf("font: struck_out on"))
+    sheet.write(1, 1, 45, xlwt.easyxf(num_format_str='"€"0'))
+    sheet.write_rich_text(5, 1, [("€60", xlwt.easyfont("struck_out on")), "€70"])
+    hidden = book.add_sheet("Pay")
+    hidden.write(0, 0, "secret")
+    hidden.visibility = 1
+    assert markdown(saved(book), ".xls") == f"## Caps\n\n{CAPS_TABLE}"
+
+
+def test_a_current_workbook_under_the_old_suffix_is_read():
+    assert markdown(saved(workbook(CAPS)), ".xls") == f"## Caps\n\n{CAPS_TABLE}"
 
 
 def test_values_are_shown_as_the_sheet_shows_them():
@@ -143,6 +202,7 @@ def test_formulas_saved_without_results_are_reported():
         (-1234.5, "#,##0.00 [$€-407]", "-1,234.50 €"),
         (-1234, "#,##0_);[Red](#,##0)", "(1,234)"),
         (-5, "0;[Red]0", "-5"),
+        (-5, '"£"0;[Color10]"£"0', "-£5"),
         (0, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', "$-"),
         (2_500_000, '[>=1000000]0.0,,"M";0', "2.5M"),
         (501, "00000", "00501"),

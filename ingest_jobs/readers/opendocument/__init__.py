@@ -1,0 +1,1 @@
+"""Readers for OpenDocument files, as LibreOffice saves them."""
