@@ -41,13 +41,15 @@ def _read(file: Path, speaker_notes: bool) -> Reading:
         raise UnreadableError(f"{error.strerror}.") from error
     reading = registry.read(data, file.suffix.lower(), speaker_notes=speaker_notes)
     if not reading.parts:
-        raise UnreadableError("It holds no text, or is marked as a draft.")
+        raise UnreadableError(
+            "It is marked as a draft." if reading.is_draft else "It holds no text."
+        )
     return mask_reading(reading)
 
 
 def _render(reading: Reading) -> str:
-    """The title, date and locations are comments, since they are not part of the text."""
-    stated = {"title": reading.title, "date": reading.date}
+    """What is said about the text, such as its title and locations, is written as comments."""
+    stated = {"title": reading.title, "date": reading.date, "left out": ", ".join(reading.left_out)}
     blocks = [f"<!-- {name}: {value} -->" for name, value in stated.items() if value]
     for part in reading.parts:
         blocks += [f"<!-- {part.location} -->", part.markdown] if part.location else [part.markdown]

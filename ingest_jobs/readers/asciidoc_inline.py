@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ingest_jobs.readers import markup, runs
-from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.runs import TextRun
 
 BUILT_IN = {
     "nbsp": " ",
@@ -43,25 +43,25 @@ def to_markdown(text: str) -> str:
     return markup.squeeze("".join(written))
 
 
-def _runs(text: str) -> Iterator[Run]:
+def _runs(text: str) -> Iterator[TextRun]:
     text, at = _plain(text), 0
     for macro in _MACRO.finditer(text):
         yield _prose(text[at : macro.start()])
         at = macro.end()
         if address := re.sub("^link:|^xref:", "", macro["address"] or ""):
             label = re.sub(r"\^$|,\s*\w+=.*", "", macro["label"]).strip('"')
-            yield Run(label or address.removeprefix("mailto:"), address)
+            yield TextRun(label or address.removeprefix("mailto:"), address)
         elif macro["note"]:
-            yield Run(f" ({macro['note']})")
+            yield TextRun(f" ({macro['note']})")
         else:
             shown = macro["url"] or macro["literal"] or macro["reference"] or macro["raised"]
-            yield Run(shown or "", raised=bool(macro["raised"]))
+            yield TextRun(shown or "", raised=bool(macro["raised"]))
     yield _prose(text[at:])
 
 
-def _prose(text: str) -> Run:
+def _prose(text: str) -> TextRun:
     """An attribute that is still in braces is one that the site would fill in."""
-    return Run(re.sub(r"(?<![\w/\\$])\{[\w-]+\}", markup.UNFILLED, text))
+    return TextRun(re.sub(r"(?<![\w/\\$])\{[\w-]+\}", markup.UNFILLED, text))
 
 
 def _plain(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import UnreadableError
 from ingest_jobs.readers import isolation, limits
-from ingest_jobs.readers.pdf.geometry import SOFT_HYPHEN, Page, Span
+from ingest_jobs.readers.pdf.geometry import SOFT_HYPHEN, PageContent, TextSpan
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,7 +27,7 @@ def available() -> bool:
     return shutil.which("tesseract") is not None
 
 
-def recognise(image: "Image") -> Page:
+def recognise(image: "Image") -> PageContent:
     """`image` is in grey. Each call has the whole time limit to itself."""
     isolation.restart_clock()
     pixels = io.BytesIO()
@@ -43,19 +43,23 @@ def recognise(image: "Image") -> Page:
         if statistics.mean(float(word["conf"]) for word in line) >= _LEAST_CONFIDENCE
     ]
     if not legible:
-        return Page([], image.height)
+        return PageContent([], image.height)
     heights = [max(int(word["height"]) for word in line) for line in legible]
     scale = _BODY_SIZE / (1.1 * statistics.median(heights))
-    return Page([word for line in legible for word in _words(line, scale)], image.height * scale)
+    return PageContent(
+        [word for line in legible for word in _words(line, scale)], image.height * scale
+    )
 
 
-def _words(line: list[dict[str, str]], scale: float) -> list[Span]:
+def _words(line: list[dict[str, str]], scale: float) -> list[TextSpan]:
     """Boxes give sizes too roughly to tell headings by, so all text gets one size."""
     baseline = statistics.median_low(int(word["top"]) + int(word["height"]) for word in line)
     words = []
     for word in line:
         left, width = int(word["left"]) * scale, int(word["width"]) * scale
-        words.append(Span(word["text"].strip(), left, left + width, baseline * scale, _BODY_SIZE))
+        words.append(
+            TextSpan(word["text"].strip(), left, left + width, baseline * scale, _BODY_SIZE)
+        )
     if words[0].text in _MISREAD_BULLETS:
         words[0].text = "•"
     if words[-1].text.endswith("-") and words[-1].text[:-1].isalpha():

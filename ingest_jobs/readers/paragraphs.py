@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ingest_jobs.readers import markup, runs, sheets, tables
-from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.runs import TextRun
 
 _LONGEST_HEADING = 80
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    runs: Sequence[Run]
+    runs: Sequence[TextRun]
     heading: int = 0  # Its level; 0 for body text.
     label: str | None = None  # Its list number, or "" for a bullet.
     depth: int = 0
@@ -79,7 +79,7 @@ def _prose(paragraph: Paragraph) -> str:
 
 def one_line(contents: Iterable[Content]) -> str:
     texts = (
-        runs.cell([Run(f"{each.label or ''} "), *each.runs])
+        runs.cell([TextRun(f"{each.label or ''} "), *each.runs])
         if isinstance(each, Paragraph)
         else markup.squeeze(each.replace("| --- ", "").replace("\\|", "|"))
         for each in contents

@@ -9,7 +9,7 @@ from core.documents import Part, Reading
 from ingest_jobs.readers import paragraphs, symbols
 from ingest_jobs.readers.paragraphs import Cell, Content, Paragraph
 from ingest_jobs.readers.rtf_text import Look, pieces
-from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.runs import TextRun
 
 
 class _Ended(NamedTuple):
@@ -49,9 +49,9 @@ def _paragraph(found: list[tuple[str, Look]]) -> list[Content]:
         return []
     marker = "".join(text for text, look in found if look.is_label).strip()
     is_numbered = len(marker) > 1 or marker.isdigit()
-    text = [Run(text, look.address, look.raised) for text, look in found if not look.is_label]
+    text = [TextRun(text, look.address, look.raised) for text, look in found if not look.is_label]
     paragraph = Paragraph(
-        [Run(symbols.bullet(marker, "")), *text],
+        [TextRun(symbols.bullet(marker, "")), *text],
         heading=looks[0].outline_level + 2 if looks[0].outline_level < 9 else 0,
         label=marker if is_numbered else "" if marker else None,
         depth=looks[0].depth,

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from striprtf import striprtf
 
 from ingest_jobs.readers import markup, runs, symbols
+from ingest_jobs.readers.text import decode
 
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d{1,10})? ?|[{}]|\\'..|\\.|[^\\{}]+", re.DOTALL)
 _FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\}|\s)*+([^;{}\\]*)")
@@ -36,7 +37,8 @@ class Look(NamedTuple):
 
 
 def pieces(data: bytes) -> Iterator[tuple[str, Look]]:
-    source = data.decode("cp1252", "replace")  # The format is ASCII, with escapes for the rest.
+    # A picture may be stored as raw bytes, which are no text in any encoding.
+    source = data.decode("latin-1") if rb"\bin" in data else decode(data)
     source = re.sub("[\0-\2]", " ", source[source.index(r"{\rtf", 0, 100) :])
     library: Any = striprtf  # It has no types.
     marker = _Marker(dict(_FONT.findall(library.font_table_group(source))))

@@ -12,7 +12,7 @@ _HYPERLINK_FIELD = re.compile(
 )
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """A stretch of text with one look."""
 
     text: str
@@ -20,7 +20,7 @@ class Run(NamedTuple):
     raised: bool = False
 
 
-def plain(runs: Iterable[Run]) -> str:
+def plain(runs: Iterable[TextRun]) -> str:
     texts = (
         (raised, "".join(run.text for run in group))
         for raised, group in groupby(runs, key=lambda run: run.raised)
@@ -28,18 +28,18 @@ def plain(runs: Iterable[Run]) -> str:
     return "".join(markup.raised(text) if raised else text for raised, text in texts)
 
 
-def cell(runs: Iterable[Run]) -> str:
+def cell(runs: Iterable[TextRun]) -> str:
     """Markdown on one line."""
     return markup.squeeze(inline(runs))
 
 
-def lines(runs: Iterable[Run]) -> str:
+def lines(runs: Iterable[TextRun]) -> str:
     """A paragraph of Markdown that keeps its line breaks."""
     found = filter(None, map(markup.squeeze, inline(runs).split("\n")))
     return markup.HARD_BREAK.join(map(markup.shield, found))
 
 
-def inline(runs: Iterable[Run]) -> str:
+def inline(runs: Iterable[TextRun]) -> str:
     """Markdown with its white space as it was."""
     written = [""]
     for address, group in groupby(runs, key=lambda run: run.address):

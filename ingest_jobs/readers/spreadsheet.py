@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from core.documents import Part, Reading
 from ingest_jobs.readers import limits, markup, omissions, runs, sheets, symbols
-from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.runs import TextRun
 from ingest_jobs.readers.tables import Row
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
@@ -32,7 +32,7 @@ class SheetCell(NamedTuple):
 def cell_text(pieces: Iterable[tuple[str, Font]]) -> str:
     """A cell's Markdown, from its pieces of text in their fonts."""
     return runs.cell(
-        Run(symbols.translate(text, font.name), raised=font.raised)
+        TextRun(symbols.translate(text, font.name), raised=font.raised)
         for text, font in pieces
         if not font.struck
     )

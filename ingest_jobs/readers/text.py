@@ -7,11 +7,11 @@ from core.documents import Part, Reading
 from core.errors import UnreadableError
 from ingest_jobs.readers import markup
 
-# The Central European code pages are left out: they fit English too, and turn "£3" into "Ł3".
+# Windows-1252 stands alone for Western letters: its rivals fit English too, and read "£3" as "Ł3".
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("koi8-r", "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("koi8-r", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
 _NOT_TEXT = "It is not text in any one encoding. Save it again as UTF-8."
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]")  # Colour codes first.

@@ -12,7 +12,7 @@ from core.documents import Part, Reading
 from ingest_jobs.readers import limits, omissions, paragraphs, slide_layout, symbols
 from ingest_jobs.readers.office import archive, charts
 from ingest_jobs.readers.paragraphs import Content, Paragraph
-from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.runs import TextRun
 from ingest_jobs.readers.slide_layout import Shape
 
 _FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
@@ -103,45 +103,47 @@ def _address(settings: Any, part: Any) -> str:
 
 def _paragraphs(frame: Any, address: str = "", *, bulleted: bool = False) -> Iterator[Paragraph]:
     counts: Counter[int] = Counter()
-    for paragraph in frame.paragraphs:
-        element, level = paragraph._p, paragraph.level
-        found = list(_runs(element, frame.part, address))
+    part = frame.part
+    for element in frame._txBody.iterchildren("{*}p"):
+        found = list(_runs(element, part, address))
         if not (looks := [bold for run, bold in found if run.text.strip()]):
             continue
+        own = next(element.iterchildren("{*}pPr"), None)
+        level = 0 if own is None else int(own.get("lvl", "0"))
+        settings = {} if own is None else {str(x.tag).rpartition("}")[2]: x for x in own}
         counts = Counter({depth: count for depth, count in counts.items() if depth <= level})
         label, box = None, ""
-        if (numbering := element.find("{*}pPr/{*}buAutoNum")) is not None:
+        if (numbering := settings.get("buAutoNum")) is not None:
             label = str(int(numbering.get("startAt", "1")) + counts[level])
             counts[level] += 1
         else:
             del counts[level]
-            if (bullet := element.find("{*}pPr/{*}buChar")) is not None:
-                font = _typeface(element, "pPr", "buFont")
+            if (bullet := settings.get("buChar")) is not None:
+                font = _typeface(own, "buFont")
                 label, box = "", symbols.bullet(bullet.get("char", ""), font)
-            elif bulleted and element.find("{*}pPr/{*}buNone") is None:
+            elif bulleted and "buNone" not in settings:
                 label = ""
-        text = [Run(box), *(run for run, _ in found)]
+        text = [TextRun(box), *(run for run, _ in found)]
         yield Paragraph(text, label=label, depth=level, bold=all(looks))
 
 
-def _runs(paragraph: Any, part: Any, address: str) -> Iterator[tuple[Run, bool]]:
+def _runs(paragraph: Any, part: Any, address: str) -> Iterator[tuple[TextRun, bool]]:
     """Each run that is not struck out, and whether it is bold."""
     for run in paragraph.iterchildren("{*}r", "{*}fld", "{*}br"):
         text = "\n" if run.tag.endswith("}br") else run.findtext("{*}t") or ""
         if (look := run.find("{*}rPr")) is None:
-            yield Run(text, address), False
+            yield TextRun(text, address), False
         elif look.get("strike", "noStrike") == "noStrike":
-            is_symbol = any("\uf000" <= character <= "\uf0ff" for character in text)
-            text = symbols.translate(text, _typeface(run, "rPr", "latin"))
-            if is_symbol:  # The symbol font applies only to these characters.
-                font = _typeface(run, "rPr", "sym")
+            text = symbols.translate(text, _typeface(look, "latin"))
+            if not text.isascii():  # The symbol font applies only to private-use characters.
+                font = _typeface(look, "sym")
                 text = "".join(symbols.translate(c, font) if c >= "\uf000" else c for c in text)
             raised = look.get("baseline", "0")[0] not in "0-"
-            yield Run(text, _address(look, part) or address, raised), look.get("b") in _ON
+            yield TextRun(text, _address(look, part) or address, raised), look.get("b") in _ON
 
 
-def _typeface(element: Any, settings: str, use: str) -> str:
-    font = element.find(f"{{*}}{settings}/{{*}}{use}")
+def _typeface(settings: Any, use: str) -> str:
+    font = next(settings.iterchildren(f"{{*}}{use}"), None)
     return "" if font is None else str(font.get("typeface", ""))
 
 

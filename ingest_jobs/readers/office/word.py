@@ -13,7 +13,7 @@ from ingest_jobs.readers import markup, paragraphs, runs, symbols
 from ingest_jobs.readers.office import archive, charts, word_fields
 from ingest_jobs.readers.office.word_styles import Numbering, Properties, Styles, W, is_on, value
 from ingest_jobs.readers.paragraphs import Cell, Content, Paragraph
-from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.runs import TextRun
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}oMath"
@@ -105,7 +105,7 @@ class _Walker:
         if looks:
             box = self._numbering.box(key, depth) if label == "" else ""
             yield Paragraph(
-                [Run(box), *(run for run, _ in found)],
+                [TextRun(box), *(run for run, _ in found)],
                 heading=1 if name == "title" else level + 2 if level < 9 else 0,
                 label=label,
                 depth=depth + (int(name[-1]) - 1 if re.fullmatch(r"list \w+ \d", name) else 0),
@@ -117,7 +117,7 @@ class _Walker:
 
     def _runs(
         self, paragraph: Element, style: Properties, extras: list[Content]
-    ) -> Iterator[tuple[Run, Properties]]:
+    ) -> Iterator[tuple[TextRun, Properties]]:
         """The runs that are seen. Their text boxes, charts and notes go to `extras`."""
         fields = word_fields.Fields()
         for run in _outermost(paragraph, f"{W}r", _MATH):
@@ -128,10 +128,10 @@ class _Walker:
                 continue
             if _is_blacked_out(look):
                 ending = "." if self._text(run, look, []).rstrip().endswith(".") else ""
-                yield Run(f"{markup.UNFILLED}{ending} "), look
+                yield TextRun(f"{markup.UNFILLED}{ending} "), look
             elif text := self._text(run, look, extras):
                 address = self._addresses.get(run) or fields.address
-                yield Run(text, address, look.get("vertAlign") == "superscript"), look
+                yield TextRun(text, address, look.get("vertAlign") == "superscript"), look
 
     def _text(self, run: Element, look: Properties, extras: list[Content]) -> str:
         if run.tag == _MATH:

@@ -16,11 +16,11 @@ from ingest_jobs.readers.opendocument.package import (
     TABLE,
     TEXT,
     Look,
-    Styles,
+    StyleSheet,
     count,
 )
 from ingest_jobs.readers.paragraphs import Cell, Content, Paragraph
-from ingest_jobs.readers.runs import Run
+from ingest_jobs.readers.runs import TextRun
 
 CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
 _ADDRESS = "{http://www.w3.org/1999/xlink}href"
@@ -34,7 +34,7 @@ _WIDEST_TABLE = 1024
 
 
 class ContentWalker:
-    def __init__(self, styles: Styles, body: Element | None = None) -> None:
+    def __init__(self, styles: StyleSheet, body: Element | None = None) -> None:
         self._styles = styles
         self._numbers: dict[tuple[str | None, int], int] = {}  # The last of each list and depth.
         controls = () if body is None else body.iter(f"{FORM}checkbox", f"{FORM}radio")
@@ -69,7 +69,7 @@ class ContentWalker:
 
     def _runs(
         self, element: Element, outer: Look, address: str, extras: list[Content]
-    ) -> Iterator[tuple[Run, Look]]:
+    ) -> Iterator[tuple[TextRun, Look]]:
         """The runs that are seen. The frames and notes that hang from them go to `extras`."""
         own = self._styles.look(element.get(f"{TEXT}style-name"))
         look = outer | own if own else outer
@@ -151,11 +151,11 @@ def _folded(text: str | None) -> str:
     return re.sub(r"[ \t\r\n]+", " ", text) if text else ""
 
 
-def _run(text: str, look: Look, address: str) -> Iterator[tuple[Run, Look]]:
+def _run(text: str, look: Look, address: str) -> Iterator[tuple[TextRun, Look]]:
     if text and _is_seen(look):
         raised = look.get("text-position", "0").startswith(("super", *"123456789"))
         outside = "" if address.startswith("#") else address.removeprefix("../")
-        yield Run(symbols.translate(text, look.get("font-name", "")), outside, raised), look
+        yield TextRun(symbols.translate(text, look.get("font-name", "")), outside, raised), look
 
 
 def _item(content: Content, level: Element, number: int, depth: int) -> Content:
@@ -169,7 +169,7 @@ def _item(content: Content, level: Element, number: int, depth: int) -> Content:
         return content
     font = "".join(each.get(f"{STYLE}font-name", "") for each in level)
     box = symbols.bullet(level.get(f"{TEXT}bullet-char", ""), font)
-    return replace(content, runs=[Run(box), *content.runs], label="", depth=depth)
+    return replace(content, runs=[TextRun(box), *content.runs], label="", depth=depth)
 
 
 def _box(control: Element) -> str:

@@ -22,7 +22,7 @@ _DEEPEST_STYLE = 20  # Styles can be based on each other in a ring.
 Look = dict[str, str]  # A style's settings, by their names without a namespace.
 
 
-class Styles:
+class StyleSheet:
     def __init__(self) -> None:
         self._elements: dict[str | None, Element] = {}
         self._looks: dict[str | None, Look] = {None: {}}
@@ -51,19 +51,19 @@ class Styles:
         return self._looks.get(name, {})
 
 
-def open_content(data: bytes) -> tuple[IO[bytes], Styles]:
+def open_content(data: bytes) -> tuple[IO[bytes], StyleSheet]:
     """The document's XML, and its named styles."""
     package = zipfile.ZipFile(archive.checked(data))
     names = package.namelist()
     if _MANIFEST in names and b"encryption-data" in package.read(_MANIFEST):
         raise UnreadableError(limits.LOCKED)
-    styles = Styles()
+    styles = StyleSheet()
     if "styles.xml" in names:
         styles.add(charts.parse(package.read("styles.xml")).find(f"{OFFICE}styles"))
     return package.open("content.xml"), styles
 
 
-def body(data: bytes, kind: str) -> tuple[Element, Styles]:
+def body(data: bytes, kind: str) -> tuple[Element, StyleSheet]:
     """The body of a "text" or a "presentation", and all its styles."""
     content, styles = open_content(data)
     root = charts.parse(content.read())

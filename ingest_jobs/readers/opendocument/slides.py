@@ -9,7 +9,7 @@ from core.documents import Part, Reading
 from ingest_jobs.readers import limits, omissions, slide_layout
 from ingest_jobs.readers.opendocument import package
 from ingest_jobs.readers.opendocument.content import ContentWalker, is_shown
-from ingest_jobs.readers.opendocument.package import DRAW, PRESENTATION, SVG, Styles
+from ingest_jobs.readers.opendocument.package import DRAW, PRESENTATION, SVG, StyleSheet
 from ingest_jobs.readers.paragraphs import Paragraph
 from ingest_jobs.readers.slide_layout import Shape
 
@@ -32,7 +32,7 @@ def read(data: bytes) -> Reading:
     )
 
 
-def _slide(page: Element, number: int, styles: Styles) -> Iterator[Part]:
+def _slide(page: Element, number: int, styles: StyleSheet) -> Iterator[Part]:
     shapes = list(_shapes(page, styles))
     title = [content for role, shape in shapes if role == "title" for content in shape.contents]
     notes = [each for sheet in page.iter(f"{PRESENTATION}notes") for each in _shapes(sheet, styles)]
@@ -44,7 +44,7 @@ def _slide(page: Element, number: int, styles: Styles) -> Iterator[Part]:
     )
 
 
-def _shapes(container: Element, styles: Styles) -> Iterator[tuple[str | None, Shape]]:
+def _shapes(container: Element, styles: StyleSheet) -> Iterator[tuple[str | None, Shape]]:
     """Each shape that is shown, with its role in the slide's layout."""
     for element in filter(is_shown, container.iterchildren(f"{DRAW}*")):
         role = element.get(f"{PRESENTATION}class")

@@ -11,7 +11,7 @@ from ingest_jobs.readers import markup, paragraphs, spreadsheet, tables
 from ingest_jobs.readers.office.number_formats import SIGN
 from ingest_jobs.readers.opendocument import package
 from ingest_jobs.readers.opendocument.content import CELLS, ContentWalker
-from ingest_jobs.readers.opendocument.package import OFFICE, TABLE, TEXT, Styles, count
+from ingest_jobs.readers.opendocument.package import OFFICE, TABLE, TEXT, StyleSheet, count
 from ingest_jobs.readers.paragraphs import Paragraph
 from ingest_jobs.readers.spreadsheet import LAST_COLUMN, LAST_ROW, Sheet, SheetCell
 
@@ -51,7 +51,7 @@ def _sheets(data: bytes) -> Iterator[Sheet | None]:
 
 
 class _SheetBuilder:
-    def __init__(self, styles: Styles) -> None:
+    def __init__(self, styles: StyleSheet) -> None:
         self.sheet = Sheet("")
         self._styles = styles
         self._walker = ContentWalker(styles)

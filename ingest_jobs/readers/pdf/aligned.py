@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ingest_jobs.readers import tables
 from ingest_jobs.readers.pdf import geometry
-from ingest_jobs.readers.pdf.geometry import Line, Span
+from ingest_jobs.readers.pdf.geometry import Line, TextSpan
 
 _WIDEST_GAP_EM = 4.0
 _TIGHT_EM = 1.45  # Lines this close may be one wrapped cell.
@@ -14,7 +14,7 @@ _STAGGERED_EM = 0.85  # Lines this close are side by side, in cells that centre 
 _Column = tuple[float, float]
 
 
-def with_tables(lines: list[Line]) -> Iterator[Span]:
+def with_tables(lines: list[Line]) -> Iterator[TextSpan]:
     """One span for each line, and one stand-in for each table."""
     start = 0
     while start < len(lines):
@@ -24,20 +24,20 @@ def with_tables(lines: list[Line]) -> Iterator[Span]:
         if len(columns) > 1 and full >= (2 if len(columns) > 2 else 3) and not is_code:
             first = run[0][0]
             rows = _rows(run, columns)
-            yield Span("", columns[0][0], columns[-1][1], first.y, first.size, table=rows)
+            yield TextSpan("", columns[0][0], columns[-1][1], first.y, first.size, table=rows)
             start += len(run)
         else:
             yield from _whole(lines[start])
             start += 1
 
 
-def _whole(line: Line) -> Iterator[Span]:
+def _whole(line: Line) -> Iterator[TextSpan]:
     yield from (span for span in line if span.table)
     if spans := [span for span in line if not span.table]:
         main = max(spans, key=lambda span: len(span.text))
         bold, mono = all(span.bold for span in spans), all(span.mono for span in spans)
         text = geometry.text_of(spans)
-        yield Span(text, spans[0].left, spans[-1].right, main.y, main.size, bold, mono)
+        yield TextSpan(text, spans[0].left, spans[-1].right, main.y, main.size, bold, mono)
 
 
 def _run(lines: list[Line], start: int) -> tuple[list[Line], list[_Column]]:
@@ -92,7 +92,7 @@ def _wraps(above: Line, line: Line, columns: list[_Column]) -> bool:
     return _staggers(above, line) or (continues and _gap(above, line) <= _TIGHT_EM)
 
 
-def _overlapped(span: Span, columns: list[_Column]) -> list[int]:
+def _overlapped(span: TextSpan, columns: list[_Column]) -> list[int]:
     return [n for n, (left, right) in enumerate(columns) if span.left < right and span.right > left]
 
 

@@ -11,7 +11,7 @@ from pypdfium2 import raw
 from ingest_jobs.readers import markup
 from ingest_jobs.readers.pdf.boxes import Box
 from ingest_jobs.readers.pdf.covered import Cover
-from ingest_jobs.readers.pdf.geometry import Span
+from ingest_jobs.readers.pdf.geometry import TextSpan
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13  # A bit in a text field's flags.
@@ -24,7 +24,7 @@ _TALLEST_LINE = 30  # A taller text box is a reviewer's comment, and not a part 
 
 @dataclass
 class Annotations:
-    typed: list[Span] = field(default_factory=list)
+    typed: list[TextSpan] = field(default_factory=list)
     links: list[tuple[Box, str]] = field(default_factory=list)
     strokes: list[Box] = field(default_factory=list)  # Lines that may strike text out.
     covers: list[tuple[Box, Cover]] = field(default_factory=list)
@@ -91,14 +91,14 @@ def _field_value(form: Any, widget: Any) -> str:
     return "" if is_secret else _text(raw.FPDFAnnot_GetFormFieldValue, form, widget)
 
 
-def _placed(text: str, box: Box) -> list[Span]:
+def _placed(text: str, box: Box) -> list[TextSpan]:
     """The text as one word, on the first line of its box."""
     if not (text := markup.squeeze(text)):
         return []
     y = box.top + min(box.height, 2 * _TEXT_SIZE) / 2 + 0.3 * _TEXT_SIZE
     is_box = text in (markup.TICKED, markup.UNTICKED)
     width = box.width if is_box else min(box.width, 0.7 * _TEXT_SIZE * len(text))
-    return [Span(text, box.left, box.left + width, y, _TEXT_SIZE)]
+    return [TextSpan(text, box.left, box.left + width, y, _TEXT_SIZE)]
 
 
 def _text(get: Callable[..., int], *arguments: object) -> str:

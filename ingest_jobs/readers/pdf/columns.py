@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ingest_jobs.readers.pdf import geometry
-from ingest_jobs.readers.pdf.geometry import Line, Span
+from ingest_jobs.readers.pdf.geometry import Line, TextSpan
 
 _SLACK = 3.0
 _FEWEST_LINES = 3
@@ -40,7 +40,7 @@ def _parted(lines: list[Line], gutter: float) -> list[list[Line]]:
     return parts if len(parts) > 1 else []
 
 
-def _is_prose(span: Span) -> bool:
+def _is_prose(span: TextSpan) -> bool:
     return span.right - span.left > 8 * span.size and (" " in span.text or not span.text.isascii())
 
 

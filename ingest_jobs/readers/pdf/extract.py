@@ -7,12 +7,12 @@ from pypdfium2 import raw
 
 from ingest_jobs.readers.pdf import annotations, drawing, marks, unseen
 from ingest_jobs.readers.pdf.boxes import Box
-from ingest_jobs.readers.pdf.geometry import Page
+from ingest_jobs.readers.pdf.geometry import PageContent
 from ingest_jobs.readers.pdf.links import Links
 from ingest_jobs.readers.pdf.words import PageText
 
 
-def extract(page: Any, links: Links) -> Page:
+def extract(page: Any, links: Links) -> PageContent:
     """The page, turned so that most of its text runs from left to right."""
     by_turns = PageText(page).words()
     turns = max(by_turns, key=lambda each: len(by_turns[each]), default=0)
@@ -24,7 +24,7 @@ def extract(page: Any, links: Links) -> Page:
     for word in words:
         word.y -= bounds.top
     sideways = " ".join(word.text for others in by_turns.values() for word in others)
-    return Page(words, bounds.height, *drawing.rules(drawn, bounds.top), sideways)
+    return PageContent(words, bounds.height, *drawing.rules(drawn, bounds.top), sideways)
 
 
 def image_share(page: Any) -> float:

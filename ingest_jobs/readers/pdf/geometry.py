@@ -19,7 +19,7 @@ BLACKED_OUT = "█"
 
 
 @dataclass(slots=True)
-class Span:
+class TextSpan:
     """A word, or words that follow each other at ordinary spacing."""
 
     text: str
@@ -51,24 +51,24 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Page:
-    words: list[Span]
+class PageContent:
+    words: list[TextSpan]
     height: float
     across: tuple[Rule, ...] = ()
     down: tuple[Rule, ...] = ()
     sideways: str = ""  # Text at right angles to the rest, such as the label of an axis.
 
 
-Line = list[Span]  # On one baseline, from left to right.
+Line = list[TextSpan]  # On one baseline, from left to right.
 
 
-def lines(words: Iterable[Span]) -> list[Line]:
+def lines(words: Iterable[TextSpan]) -> list[Line]:
     """Join words into spans, in the order that they were drawn, then sort those into lines."""
     return regroup(_joined(words))
 
 
-def _joined(words: Iterable[Span]) -> list[Span]:
-    spans: list[Span] = []
+def _joined(words: Iterable[TextSpan]) -> list[TextSpan]:
+    spans: list[TextSpan] = []
     for word in words:
         if spans and _follows(spans[-1], word):
             spans[-1] = _extended(spans[-1], word)
@@ -77,7 +77,7 @@ def _joined(words: Iterable[Span]) -> list[Span]:
     return spans
 
 
-def regroup(spans: Iterable[Span]) -> list[Line]:
+def regroup(spans: Iterable[TextSpan]) -> list[Line]:
     rows: list[Line] = []
     for span in sorted(spans, key=lambda each: each.y):
         if rows and span.y - rows[-1][0].y <= 0.45 * max(span.size, rows[-1][0].size):
@@ -87,7 +87,7 @@ def regroup(spans: Iterable[Span]) -> list[Line]:
     return [sorted(row, key=lambda each: each.left) for row in rows]
 
 
-def interleaved(words: list[Span], added: list[Span]) -> list[Span]:
+def interleaved(words: list[TextSpan], added: list[TextSpan]) -> list[TextSpan]:
     """Words that were added to a page later take their places in its lines."""
     return [word for line in regroup(words + added) for word in line] if added else words
 
@@ -100,20 +100,20 @@ def mended(line: Line) -> Line:
     return _joined(line)
 
 
-def _follows(span: Span, word: Span) -> bool:
+def _follows(span: TextSpan, word: TextSpan) -> bool:
     em = max(span.size, word.size)
     beside = word.after_cut or -0.5 * em < word.left - span.right < _WIDEST_SPACE_EM * em
     return beside and abs(word.y - span.y) < 0.5 * em and not (span.table or word.table)
 
 
-def _extended(span: Span, word: Span) -> Span:
+def _extended(span: TextSpan, word: TextSpan) -> TextSpan:
     touches = word.left - span.right < 0.1 * word.size and abs(word.y - span.y) > 0.15 * word.size
     text = (
         (markup.raised(word.text) if word.y < span.y else word.text) if touches else f" {word.text}"
     )
     main = word if len(word.text) > len(span.text) else span
     bold, mono = span.bold and word.bold, span.mono and word.mono
-    return Span(span.text + text, span.left, word.right, main.y, main.size, bold, mono)
+    return TextSpan(span.text + text, span.left, word.right, main.y, main.size, bold, mono)
 
 
 def text_of(line: Line) -> str:

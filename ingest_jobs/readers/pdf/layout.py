@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from ingest_jobs.readers import markup, tables
 from ingest_jobs.readers.pdf import aligned, columns, geometry, margins, prose, ruled
-from ingest_jobs.readers.pdf.geometry import BLACKED_OUT, SOFT_HYPHEN, Line, Page
-from ingest_jobs.readers.pdf.prose import Block
+from ingest_jobs.readers.pdf.geometry import BLACKED_OUT, SOFT_HYPHEN, Line, PageContent
+from ingest_jobs.readers.pdf.prose import TextBlock
 
 _SENTENCE = re.compile(r".*?[.!?](?= [A-Z]|$)|.*")
 _WORD = re.compile(rf"[\w{SOFT_HYPHEN}-]+")
@@ -16,7 +16,7 @@ _BLACKED_OUT = re.compile(rf"{BLACKED_OUT}(?:[. ]?{BLACKED_OUT})*")
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w*){SOFT_HYPHEN}(\w*)")
 
 
-def to_markdown(pages: Iterable[Page]) -> list[str]:
+def to_markdown(pages: Iterable[PageContent]) -> list[str]:
     """One text for each page. Only lines are kept of a page, so that long files fit in memory."""
     sheets, sideways = [], []
     for page in pages:
@@ -50,8 +50,8 @@ def _body_size(lines: list[Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
-def _blocks(lines: list[Line]) -> list[Block]:
-    found: list[Block] = []
+def _blocks(lines: list[Line]) -> list[TextBlock]:
+    found: list[TextBlock] = []
     for flow in columns.flows(lines):
         more = prose.blocks(list(aligned.with_tables(flow)))
         if found and more and _runs_on(found[-1], more[0]):
@@ -63,14 +63,14 @@ def _blocks(lines: list[Line]) -> list[Block]:
     return found
 
 
-def _runs_on(block: Block, following: Block) -> bool:
+def _runs_on(block: TextBlock, following: TextBlock) -> bool:
     if not (block.is_prose and following.is_prose) or following.label is not None:
         return False
     alike = abs(block.first.size - following.first.size) < 0.5
     return alike and block.texts[-1][-1] not in ".!?:" and following.texts[0][0].islower()
 
 
-def _finish_sentence(block: Block, next_page: list[Block]) -> None:
+def _finish_sentence(block: TextBlock, next_page: list[TextBlock]) -> None:
     """A sentence that crosses a page break is kept whole, on the page where it starts."""
     following = next_page[0]
     if _runs_on(block, following) and (end := _SENTENCE.match(following.texts[0])):
@@ -81,7 +81,7 @@ def _finish_sentence(block: Block, next_page: list[Block]) -> None:
             next_page.pop(0)
 
 
-def _carry_header(block: Block, following: Block) -> None:
+def _carry_header(block: TextBlock, following: TextBlock) -> None:
     """A table that goes on over a page break gets its header again."""
     above, rows = block.first.table, following.first.table
     if not above or not rows or abs(block.first.left - following.first.left) > 3 * block.first.size:
@@ -92,7 +92,7 @@ def _carry_header(block: Block, following: Block) -> None:
 
 
 def _write(
-    blocks: list[Block], levels: dict[tuple[int, bool], int], body_size: float
+    blocks: list[TextBlock], levels: dict[tuple[int, bool], int], body_size: float
 ) -> Iterator[str]:
     outline = markup.Outline()
     for block in blocks:

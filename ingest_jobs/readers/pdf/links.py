@@ -8,7 +8,7 @@ import re
 
 from ingest_jobs.readers import markup
 from ingest_jobs.readers.pdf.boxes import Box, BoxIndex
-from ingest_jobs.readers.pdf.geometry import Span
+from ingest_jobs.readers.pdf.geometry import TextSpan
 
 _FIRST, _LAST = 0x100000, 0x10FFFD
 _TAGS = f"{chr(_FIRST)}-{chr(_LAST)}"
@@ -25,7 +25,7 @@ class Links:
         self._tags: dict[str, str] = {}  # By address.
         self._addresses: dict[str, str] = {}  # By tag.
 
-    def tag(self, words: list[Span], areas: list[tuple[Box, str]], bounds: Box) -> None:
+    def tag(self, words: list[TextSpan], areas: list[tuple[Box, str]], bounds: Box) -> None:
         index = BoxIndex[str](bounds)
         for box, address in areas:
             tag = self._tags.setdefault(address, chr(min(_FIRST + len(self._tags), _LAST + 1)))

@@ -6,7 +6,7 @@ from ingest_jobs.readers import markup
 from ingest_jobs.readers.pdf import geometry
 from ingest_jobs.readers.pdf.boxes import Box
 from ingest_jobs.readers.pdf.drawing import Drawn
-from ingest_jobs.readers.pdf.geometry import Span
+from ingest_jobs.readers.pdf.geometry import TextSpan
 
 _MOST_MARKS = 200  # A page with more holds a chart.
 _TICKS = ("x", "X", "✓", "✔", "✗", "✘", "×", "√", "●", "•", "■")
@@ -15,7 +15,7 @@ _PALEST_SOLID = 200  # Of 255. Forms tint their empty boxes.
 _Shape = tuple[Box, Drawn]
 
 
-def with_marks(words: list[Span], drawing: list[Drawn]) -> list[Span]:
+def with_marks(words: list[TextSpan], drawing: list[Drawn]) -> list[TextSpan]:
     small = [
         (Box.around([point for outline in path.outlines for point in outline]), path)
         for path in drawing
@@ -41,19 +41,19 @@ def _is_frame(box: Box, path: Drawn) -> bool:
     return is_square and len(points) > 3 and hugs and not is_cross
 
 
-def _bullets(dots: list[Box], words: list[Span]) -> list[Span]:
+def _bullets(dots: list[Box], words: list[TextSpan]) -> list[TextSpan]:
     """Browsers draw bullets as shapes. One that stands just before a word becomes a character."""
     bullets = []
     for x, y in (dot.centre for dot in dots):
         beside = [word for word in words if 0 < word.y - y < 0.6 * word.size]
         near = [w for w in beside if w.right > x - w.size and w.left < x + 2 * w.size]
         if near and all(word.left > x for word in near):
-            bullets.append(Span("•", x - 2, x + 2, near[0].y, near[0].size))
+            bullets.append(TextSpan("•", x - 2, x + 2, near[0].y, near[0].size))
     return bullets
 
 
-def _with_boxes(words: list[Span], frames: list[_Shape], small: list[_Shape]) -> list[Span]:
-    boxes: list[Span] = []
+def _with_boxes(words: list[TextSpan], frames: list[_Shape], small: list[_Shape]) -> list[TextSpan]:
+    boxes: list[TextSpan] = []
     for frame, path in sorted(frames, key=lambda each: -each[0].width):
         near = [
             (box, other) for box, other in small if other is not path and frame.holds(box.centre)
@@ -67,7 +67,7 @@ def _with_boxes(words: list[Span], frames: list[_Shape], small: list[_Shape]) ->
             continue
         if line := [w for w in words if abs(w.centre[1] - frame.centre[1]) < w.size / 2]:
             mark = markup.TICKED if has_tick or inside else markup.UNTICKED
-            boxes.append(Span(mark, frame.left, frame.right, line[0].y, line[0].size))
+            boxes.append(TextSpan(mark, frame.left, frame.right, line[0].y, line[0].size))
             words = [word for word in words if not frame.holds(word.centre)]
     return geometry.interleaved(words, boxes)
 

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from ingest_jobs.readers import tables
 from ingest_jobs.readers.pdf import aligned, geometry
-from ingest_jobs.readers.pdf.geometry import Line, Rule, Span
+from ingest_jobs.readers.pdf.geometry import Line, Rule, TextSpan
 
 Cells = list[list[Line]]  # The lines of text in each column of a row.
 
 
-def missing_posts(words: list[Span], xs: list[float], ys: list[float]) -> Iterator[Rule]:
+def missing_posts(words: list[TextSpan], xs: list[float], ys: list[float]) -> Iterator[Rule]:
     """A vertical line for each gap that runs down a ruled column, in the rows that keep to it."""
     columns = defaultdict(list)
     for word in words:

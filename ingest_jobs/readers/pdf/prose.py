@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ingest_jobs.readers import markup
 from ingest_jobs.readers.pdf import geometry, links
-from ingest_jobs.readers.pdf.geometry import BULLETS, Span
+from ingest_jobs.readers.pdf.geometry import BULLETS, TextSpan
 from ingest_jobs.readers.symbols import MARKS
 
 _ITEM = re.compile(
@@ -19,15 +19,15 @@ _MONO_WIDTH_EM = 0.6
 
 
 @dataclass
-class Block:
+class TextBlock:
     """A paragraph, a list item, a run of code or a table."""
 
-    spans: list[Span]
+    spans: list[TextSpan]
     label: str | None = None  # Its list number, or "" for a bullet.
     texts: list[str] = field(default_factory=list)  # Wrapped lines are joined; others are not.
 
     @property
-    def first(self) -> Span:
+    def first(self) -> TextSpan:
         return self.spans[0]
 
     @property
@@ -47,11 +47,11 @@ class Block:
         return None
 
 
-def blocks(spans: list[Span]) -> list[Block]:
+def blocks(spans: list[TextSpan]) -> list[TextBlock]:
     gaps = sorted((b.y - a.y) / b.size for a, b in pairwise(spans) if b.text[:1].islower())
     pitch = min(max(gaps[len(gaps) // 2], 1.1), 2.4) if gaps else 1.25
     margin = max((span.right for span in spans if not span.table), default=0.0)
-    found: list[Block] = []
+    found: list[TextBlock] = []
     for span in spans:
         last = found[-1] if found else None
         joins = last is not None and _joins(last, span, pitch)
@@ -67,18 +67,18 @@ def blocks(spans: list[Span]) -> list[Block]:
         ):
             item = None  # A sentence that happens to wrap before "2." is no list.
         if span.text[:1] in tuple(MARKS) and span.text[1:]:
-            found.append(Block([span], "", [span.text]))
+            found.append(TextBlock([span], "", [span.text]))
         elif item and span.text[item.end() :]:
-            found.append(Block([span], item[1] or "", [span.text[item.end() :]]))
+            found.append(TextBlock([span], item[1] or "", [span.text[item.end() :]]))
         elif last and joins and (wrapped or last.label is None or span.left > last.first.left + 1):
             last.spans.append(span)
             last.texts += [geometry.unwrap([last.texts.pop(), span.text]) if wrapped else span.text]
         else:
-            found.append(Block([span], None, [span.text]))
+            found.append(TextBlock([span], None, [span.text]))
     return found
 
 
-def _joins(block: Block, span: Span, pitch: float) -> bool:
+def _joins(block: TextBlock, span: TextSpan, pitch: float) -> bool:
     above = block.spans[-1]
     gap = (span.y - above.y) / span.size
     if span.table or above.table or abs(span.size - above.size) > 0.1 * span.size:
@@ -91,7 +91,7 @@ def _joins(block: Block, span: Span, pitch: float) -> bool:
     return gap <= 1.22 * pitch and (same_look or (runs_on and not above.bold)) and not indented
 
 
-def _wrapped(above: Span, span: Span, margin: float) -> bool:
+def _wrapped(above: TextSpan, span: TextSpan, margin: float) -> bool:
     """A line that had room for the next word was ended on purpose."""
     if above.mono and span.mono:
         return False
@@ -104,7 +104,7 @@ def _wrapped(above: Span, span: Span, margin: float) -> bool:
     return full or (span.text[0].islower() and above.text[-1] != ".")
 
 
-def code(block: Block) -> str:
+def code(block: TextBlock) -> str:
     margin = min(span.left for span in block.spans)
     indents = (round((span.left - margin) / (_MONO_WIDTH_EM * span.size)) for span in block.spans)
     rows = (" " * indent + span.text for indent, span in zip(indents, block.spans, strict=True))

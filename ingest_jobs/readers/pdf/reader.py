@@ -12,7 +12,7 @@ from ingest_jobs.readers import limits, ocr
 from ingest_jobs.readers.partial import PartialReading
 from ingest_jobs.readers.pdf import layout
 from ingest_jobs.readers.pdf.extract import extract, image_share
-from ingest_jobs.readers.pdf.geometry import Page
+from ingest_jobs.readers.pdf.geometry import PageContent
 from ingest_jobs.readers.pdf.links import Links
 
 _OCR_DPI = 250
@@ -53,7 +53,7 @@ def _open(data: bytes) -> Any:
         raise
 
 
-def _pages(document: Any, links: Links, scans: list[int]) -> Iterator[Page]:
+def _pages(document: Any, links: Links, scans: list[int]) -> Iterator[PageContent]:
     """Also adds the numbers of the scanned pages to `scans`."""
     for number, source in enumerate(document, 1):
         page = extract(source, links)
@@ -66,17 +66,17 @@ def _pages(document: Any, links: Links, scans: list[int]) -> Iterator[Page]:
                 seen = ocr.recognise(source.render(scale, grayscale=True).to_pil())
                 page = seen if len(seen.words) > len(page.words) or _is_garbled(page) else page
             elif _is_garbled(page):
-                page = Page([], page.height)
+                page = PageContent([], page.height)
         source.close()
         yield page
 
 
-def _is_garbled(page: Page) -> bool:
+def _is_garbled(page: PageContent) -> bool:
     """The font doesn't say which letters its shapes are."""
     return sum("\ufffd" in word.text for word in page.words) * 3 > len(page.words)
 
 
-def _is_scan(source: Any, page: Page) -> bool:
+def _is_scan(source: Any, page: PageContent) -> bool:
     if len(page.words) > _MOST_STAMPED_WORDS:
         return _is_garbled(page)
     if page.words:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ingest_jobs.readers import tables
 from ingest_jobs.readers.pdf import geometry, partly_ruled
-from ingest_jobs.readers.pdf.geometry import Line, Page, Rule, Span
+from ingest_jobs.readers.pdf.geometry import Line, PageContent, Rule, TextSpan
 
 _SNAP = 3.5  # Lines this close are one line, drawn double or thick.
 _MOST_RULES = 1000
@@ -16,13 +16,13 @@ _TALLEST_LONE_ROW = 4  # In lines. A grid with one taller row frames text, or ru
 _Cell = tuple[int, int]
 
 
-def with_tables(page: Page) -> list[Span]:
+def with_tables(page: PageContent) -> list[TextSpan]:
     """The page's words, with each table's words replaced by one stand-in."""
     words = page.words
     for across, down in _grids(_merged(page.across), _merged(page.down)):
         xs = _stops([rule.at for rule in down], across)
         ys = _stops([rule.at for rule in across], down)
-        inside, outside = list[Span](), list[Span]()
+        inside, outside = list[TextSpan](), list[TextSpan]()
         for word in words:
             x, y = word.centre
             (inside if xs[0] < x < xs[-1] and ys[0] < y < ys[-1] else outside).append(word)
@@ -30,7 +30,7 @@ def with_tables(page: Page) -> list[Span]:
         xs = _stops([rule.at for rule in down], across)
         if inside and (rows := _rows(inside, _owners(xs, ys, across, down), xs, ys)):
             top = min(inside, key=lambda word: word.y)
-            words = [*outside, Span("", xs[0], xs[-1], top.y, top.size, table=rows)]
+            words = [*outside, TextSpan("", xs[0], xs[-1], top.y, top.size, table=rows)]
     return words
 
 
@@ -106,7 +106,7 @@ def _drawn(rules: list[Rule], point: float) -> bool:
 
 
 def _rows(
-    words: list[Span], owners: dict[_Cell, _Cell], xs: list[float], ys: list[float]
+    words: list[TextSpan], owners: dict[_Cell, _Cell], xs: list[float], ys: list[float]
 ) -> list[tables.Row]:
     """The table's rows, or none if the grid is something else, such as a chart or a frame."""
     held = defaultdict(list)

@@ -16,12 +16,12 @@ from ingest_jobs.readers.pdf import covered, geometry
 from ingest_jobs.readers.pdf.annotations import Annotations
 from ingest_jobs.readers.pdf.boxes import Box, BoxIndex
 from ingest_jobs.readers.pdf.drawing import THICKEST_RULE, Drawn
-from ingest_jobs.readers.pdf.geometry import BLACKED_OUT, Span
+from ingest_jobs.readers.pdf.geometry import BLACKED_OUT, TextSpan
 from ingest_jobs.readers.pdf.words import ByTurns, Letter, PageText
 
 _THICKEST_STRIKE = 4.0
 _LARGEST_TEXT = 72
-_MOST_LAYERS = 4
+_TOP_LAYER = 3
 
 
 @dataclass
@@ -79,9 +79,9 @@ def seen_words(
     return seen
 
 
-def _mark_cuts(seen: list[Span], every: list[Span], bounds: Box) -> None:
+def _mark_cuts(seen: list[TextSpan], every: list[TextSpan], bounds: Box) -> None:
     """The hole that unseen text leaves in a sentence must not pass for a gap between columns."""
-    spans = BoxIndex[Span](bounds)
+    spans = BoxIndex[TextSpan](bounds)
     for span in (span for line in geometry.lines(every) for span in line):
         spans.add(span.box, span)
     for before, word in pairwise(seen):
@@ -89,7 +89,7 @@ def _mark_cuts(seen: list[Span], every: list[Span], bounds: Box) -> None:
             word.after_cut = any(span.box.holds(before.centre) for span in spans.at(word.centre))
 
 
-def _aligned(span: Span, words: list[Span]) -> Span:
+def _aligned(span: TextSpan, words: list[TextSpan]) -> TextSpan:
     """A field's text takes the baseline and the size of the nearest word on its line."""
     line = [word for word in words if abs(word.y - span.y) < 0.6 * word.size]
     nearest = min(line, key=lambda word: abs(word.left - span.left), default=span)
@@ -103,7 +103,7 @@ def _flat_strokes(drawing: list[Drawn]) -> set[Box]:
     return {box for box in boxes if box.height <= _THICKEST_STRIKE < box.width}
 
 
-def _strikes(strokes: list[Box], words: list[Span]) -> Iterator[Box]:
+def _strikes(strokes: list[Box], words: list[TextSpan]) -> Iterator[Box]:
     """The stretches of text that a line runs through. A chart's grid line goes far beyond them."""
     words = sorted(words, key=lambda word: word.y) if strokes else []
     ys = [word.y for word in words]
@@ -128,17 +128,17 @@ def _phrases(drawing: list[Drawn], bounds: Box) -> list[_Phrase]:
     phrases: list[_Phrase] = []
     for text in (each for each in drawing if each.kind == raw.FPDF_PAGEOBJ_TEXT):
         if phrases and (not text.box.width or _continues(phrases[-1].box, text.box)):
-            phrases[-1].box = (
-                phrases[-1].box.joined(text.box) if text.box.width else phrases[-1].box
-            )
+            if text.box.width:  # A space has no bounds.
+                phrases[-1].box = phrases[-1].box.joined(text.box)
             phrases[-1].objects.append(text)
         else:
             phrases.append(_Phrase(text.box, [text]))
     earlier = BoxIndex[_Phrase](bounds)
     for phrase in phrases:
         under = [x for x in earlier.overlapping(phrase.box) if _lies_on(phrase.box, x.box)]
-        phrase.layer = min(_MOST_LAYERS - 1, max((x.layer + 1 for x in under), default=0))
-        earlier.add(phrase.box, phrase)
+        phrase.layer = max((x.layer + 1 for x in under), default=0)
+        if phrase.layer < _TOP_LAYER:
+            earlier.add(phrase.box, phrase)
     return phrases
 
 

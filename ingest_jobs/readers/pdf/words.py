@@ -15,7 +15,7 @@ from pypdfium2 import raw
 
 from ingest_jobs.readers import markup, symbols
 from ingest_jobs.readers.pdf.boxes import Box, Point, turn
-from ingest_jobs.readers.pdf.geometry import SOFT_HYPHEN, Span
+from ingest_jobs.readers.pdf.geometry import SOFT_HYPHEN, TextSpan
 
 _LINE_END_HYPHEN = "\x02"  # PDFium's mark, after which it starts no new line.
 _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
@@ -27,7 +27,7 @@ _SPELLING = {
 }
 _BOLD = re.compile(r"bold|black|heavy|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
 
-ByTurns = dict[int, list[Span]]  # Words, by how many quarter turns make them upright.
+ByTurns = dict[int, list[TextSpan]]  # Words, by how many quarter turns make them upright.
 
 
 @dataclass(slots=True)
@@ -77,7 +77,7 @@ class PageText:
                 words[style.turns] += self._measure(found[0], found.start(), style, style.turns)
         return words
 
-    def _measure(self, text: str, first: int, style: _Style, turns: int) -> list[Span]:
+    def _measure(self, text: str, first: int, style: _Style, turns: int) -> list[TextSpan]:
         """Only the first and last letters are measured, since calls into PDFium are the cost."""
         last = first + len(text) - 1
         left, y = self._origin(first, turns)
@@ -100,7 +100,9 @@ class PageText:
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             text = text.translate(_SPELLING)
         return [
-            Span(text, min(left, right), max(left, right), y, style.size, style.bold, style.mono)
+            TextSpan(
+                text, min(left, right), max(left, right), y, style.size, style.bold, style.mono
+            )
         ]
 
     def _with_superscripts(self, text: str, first: int, raised_y: float, turns: int) -> str:

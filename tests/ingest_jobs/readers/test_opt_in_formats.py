@@ -13,7 +13,7 @@ from tests.ingest_jobs.readers.files import CAPS, CAPS_TABLE, markdown, saved, z
 
 
 def test_none_of_them_is_read_by_default():
-    assert not registry.OPT_IN_SUFFIXES & registry.SUFFIXES
+    assert not {".eml", ".ipynb", ".yaml", ".yml", ".zip"} & registry.SUFFIXES
 
 
 @pytest.mark.parametrize("charset", ["utf-8", "cp1252", "iso-8859-15"])

@@ -7,7 +7,7 @@ BOX = r"{\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1%s}}}{\fldrslt }}"
 
 
 def blocks(body):
-    return markdown(f"{HEAD}{body}}}".encode("cp1252"), ".rtf").split("\n\n")
+    return markdown(f"{HEAD}{body}}}\r\n\0".encode("cp1252"), ".rtf").split("\n\n")
 
 
 def test_headings_lists_and_tables_are_kept():
@@ -16,6 +16,11 @@ def test_headings_lists_and_tables_are_kept():
         r"Book\par{\pntext\f1\'a8\tab}\ilvl1 by train\par\pard Then pay.\par"
     )
     assert blocks(body) == ["## Caps", CAPS_TABLE, "1. Book", "   - ☐ by train", "Then pay."]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_letters_that_a_program_wrote_without_escapes_are_read(encoding):
+    assert markdown(r"{\rtf1 Málaga costs £3.}".encode(encoding), ".rtf") == "Málaga costs £3."
 
 
 def test_a_wide_cell_repeats_over_the_columns_that_it_covers():
