@@ -20,7 +20,8 @@ from core.store.inventory import listed_documents
 from core.store.runs import SourceStatus, SyncReport
 from core.store.vectors import VectorStore
 from ingest_jobs.sources.registry import delete_unused_copies, open_source
-from ingest_jobs.sync_pass import Options, Stage, Stopped, SyncPass, describe
+from ingest_jobs.sync_pass import Options, Stage, Stopped, SyncPass
+from ingest_jobs.sync_reading import describe
 from ingest_jobs.sync_vectors import Embedder
 
 _LOCK_POLL_S = 0.25

@@ -1,45 +1,31 @@
 """One pass over one source: list it, remove what left, read what changed, embed what is new."""
 
 import datetime as dt
-import hashlib
-import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePosixPath
 from typing import Literal
 
 from core.access.locators import own_roots, place_of
 from core.access.policy import Policy
-from core.access.states import DocumentState, Omission
-from core.documents import Reading
-from core.errors import CitewellError, DeniedError, SourceError, UnreadableError
+from core.errors import SourceError
 from core.settings.sources import SourceConfig
 from core.store.database import Database
 from core.store.documents import Document, DocumentStore, Update
 from core.store.runs import Run, SyncReport
 from core.store.vectors import VectorStore
-from core.text import keywords
-from ingest_jobs import chunker
 from ingest_jobs.credentials import masking
-from ingest_jobs.readers import ocr
-from ingest_jobs.readers import registry as readers
-from ingest_jobs.readers.notes import SpeakerNotes
-from ingest_jobs.readers.partial import PartialReading
-from ingest_jobs.sources.base import OUTAGES_IN_A_ROW, Content, Entry, Source
-from ingest_jobs.sync_listing import Listing, as_listed, entry_of, omit
+from ingest_jobs.sources.base import OUTAGES_IN_A_ROW, Entry, Source
+from ingest_jobs.sync_listing import Listing, as_listed, entry_of
+from ingest_jobs.sync_reading import DocumentReader, describe, failed
 from ingest_jobs.sync_vectors import Embedder, VectorFiller
-
-log = logging.getLogger(__name__)
 
 Stage = Literal["waiting", "listing", "reading", "embedding"]
 
 _COMMIT_EVERY_S = 0.5
 _COMMIT_ROWS = 1000  # Other writers wait while these are stored, for about a tenth of a second.
-_DRAFT = Omission(DocumentState.DRAFT, "It is marked as a draft, or as not published.")
-_EMPTY = Omission(DocumentState.EMPTY, "It holds no text that a reader would see.")
 
 
 class Stopped(BaseException):
@@ -74,10 +60,7 @@ class SyncPass:
         self._embedder = embedder
         self._options = options
         self._progress = progress
-        versions = readers.VERSION, masking.VERSION, chunker.VERSION, keywords.VERSION
-        self._recipe = " ".join([*map(str, versions), embedder.name])
-        if config.speaker_notes:
-            self._recipe += " notes"
+        self._reader = DocumentReader(embedder, config.speaker_notes, options.retry_unread)
         self._added: list[str] = []
         self._changed: list[str] = []
         self._removed: list[str] = []
@@ -154,77 +137,24 @@ class SyncPass:
         for path, entry in listed.items():
             old = known.get(path)
             new = as_listed(entry, old)
-            if old is None or self._needs_reading(old, new):
+            if old is None or self._reader.is_due(old, new):
                 due.append((entry, new))
             elif new != old:
-                yield Update(new)
+                yield _in_its_old_place(Update(new), old)
         due.sort(key=lambda pair: pair[1].problem is not None)  # Known trouble goes last.
         outages = 0
         for done, (entry, document) in enumerate(due):
             self._progress("reading", done, len(due))
             try:
-                update = self._read(source, entry, document)
+                update = self._reader.read(source, entry, document)
                 outages = 0
             except SourceError as error:
                 self._errors.append(str(error))
-                update = _failed(document, "", str(error))
+                update = failed(document, "", str(error))
                 outages += 1
             yield _in_its_old_place(update, known.get(document.path))
             if outages == OUTAGES_IN_A_ROW:
                 return
-
-    def _needs_reading(self, old: Document, new: Document) -> bool:
-        if old.problem and self._options.retry_unread:
-            return True
-        recipe = self._recipe_for(troubled=bool(old.problem or old.warning))
-        return (old.version, old.title, old.recipe) != (new.version, new.title, recipe)
-
-    def _recipe_for(self, troubled: bool) -> str:
-        """A file that was not read in full is tried again once OCR is installed."""
-        return f"{self._recipe} ocr" if troubled and ocr.available() else self._recipe
-
-    def _read(self, source: Source, entry: Entry, document: Document) -> Update:
-        """A file that cannot be read keeps its stored chunks, and is flagged."""
-        content = None
-        try:
-            content = source.fetch(entry)
-            return self._parse(content, document)
-        except DeniedError as error:
-            return omit(document, Omission(DocumentState.WITHHELD, str(error)))
-        except Exception as error:
-            if isinstance(error, CitewellError) and not isinstance(error, UnreadableError):
-                raise
-            # No recipe, so that a failed fetch, which is cheap, is tried at every sync.
-            recipe = self._recipe_for(troubled=True) if content else ""
-            return _failed(document, recipe, describe(error))
-
-    def _parse(self, content: Content, document: Document) -> Update:
-        title = document.title or _title_from(document.path)
-        made_from = repr((self._recipe, title, content.suffix)).encode()
-        fingerprint = hashlib.sha256(made_from + content.data).hexdigest()[:32]
-        read = replace(document, recipe=self._recipe, fingerprint=fingerprint, problem=None)
-        if read.state not in (DocumentState.DRAFT, DocumentState.EMPTY):
-            read = replace(read, state=DocumentState.SEARCHABLE, reason="")
-        if fingerprint == document.fingerprint and not document.warning:
-            return Update(read)
-        notes = self._config.speaker_notes
-        reading = readers.read(content.data, content.suffix, speaker_notes=notes)
-        chunks = chunker.chunk(masking.mask_reading(reading), title, self._embedder.fits)
-        return masking.masked_update(self._as_read(read, reading, bool(chunks)), chunks)
-
-    def _as_read(self, document: Document, reading: Reading, has_text: bool) -> Document:
-        warning = reading.warning if isinstance(reading, PartialReading) else None
-        omission = None if has_text else _DRAFT if reading.is_draft else _EMPTY
-        return replace(
-            document,
-            state=omission.state if omission else DocumentState.SEARCHABLE,
-            reason=omission.reason if omission else "",
-            recipe=self._recipe_for(troubled=bool(warning)),
-            stated_date=reading.date,
-            warning=warning,
-            left_out=reading.left_out,
-            has_notes=any(isinstance(part, SpeakerNotes) for part in reading.parts),
-        )
 
     def _store(self, updates: Iterable[Update], known: dict[str, Document]) -> None:
         for batch in _commits(updates):
@@ -243,14 +173,6 @@ class SyncPass:
             self._vectors.drop_unused()
 
 
-def describe(error: Exception) -> str:
-    """The message for the operator. An error that nobody foresaw also goes to the log."""
-    if isinstance(error, CitewellError):
-        return str(error)
-    log.error("Unexpected failure in a sync", exc_info=error)
-    return f"It failed unexpectedly, with {type(error).__name__}. The log has the details."
-
-
 def _commits(updates: Iterable[Update]) -> Iterator[list[Update]]:
     """Groups for one transaction each: large enough to be quick, and soon searchable."""
     batch: list[Update] = []
@@ -265,20 +187,8 @@ def _commits(updates: Iterable[Update]) -> Iterator[list[Update]]:
         yield batch
 
 
-def _failed(document: Document, recipe: str, problem: str) -> Update:
-    """A document that has text keeps it, and is flagged."""
-    if not (document.has_text and document.fingerprint):
-        document = replace(document, state=DocumentState.UNREADABLE, reason="", fingerprint=None)
-    return Update(replace(document, recipe=recipe, problem=problem))
-
-
 def _in_its_old_place(update: Update, old: Document | None) -> Update:
     """Text that could not be replaced is still judged by where it was read from."""
     if old and old.has_text and update.document.problem:
         return Update(replace(update.document, locators=old.locators))
     return update
-
-
-def _title_from(path: str) -> str:
-    """`policy/travel_expenses.md` gives "travel expenses"."""
-    return " ".join(PurePosixPath(path).stem.replace("_", " ").replace("-", " ").split())

@@ -13,7 +13,7 @@ from core.settings.sources import FolderConfig, WebsiteConfig
 from core.store.runs import Run
 from core.store.tables import sync_runs
 from core.types import Answer, Question, Refusal, Turn
-from ingest_jobs import chunker, sync_pass, sync_vectors
+from ingest_jobs import chunker, sync_pass, sync_reading, sync_vectors
 from ingest_jobs.readers import registry as readers
 from ingest_jobs.readers.partial import PartialReading
 from ingest_jobs.sources import http as http_client
@@ -242,6 +242,26 @@ def test_a_file_that_stops_parsing_keeps_its_last_good_version(site):
     assert site.sync(FILES).unread == ()
 
 
+def test_text_from_another_folder_does_not_stand_in_for_a_bad_file_of_its_name(local_site):
+    local_site.sync(FILES)
+    local_site.docs = local_site.root / "other"
+    local_site.write({"shed.md": NOT_TEXT})
+    local_site.sources = [FolderConfig(name="docs", path=local_site.docs)]
+    syncer = local_site.syncer()
+    for _ in range(2):
+        assert syncer.sync("docs", routine=True).unread
+        assert local_site.find("bike") == []
+
+
+def test_a_link_does_not_publish_a_restricted_file(local_site):
+    local_site.write({"hr/pay.md": "Pay is high.", **FILES})
+    (local_site.docs / "link.md").symlink_to("hr/pay.md")
+    local_site.sync()
+    assert len(local_site.find("pay")) == 2
+    local_site.sources.append(FolderConfig(name="hr", path=local_site.docs / "hr", channels="C1"))
+    assert local_site.find("pay") == []
+
+
 def test_the_schedule_leaves_a_bad_file_alone_but_a_request_tries_it_again(local_site, parsed):
     local_site.write({"bad.md": NOT_TEXT})
     syncer = local_site.syncer()
@@ -254,7 +274,7 @@ def test_the_schedule_leaves_a_bad_file_alone_but_a_request_tries_it_again(local
 
 def test_a_partly_read_file_answers_and_is_read_again_once_ocr_exists(local_site, monkeypatch):
     read = readers.read
-    monkeypatch.setattr(sync_pass.ocr, "available", lambda: False)
+    monkeypatch.setattr(sync_reading.ocr, "available", lambda: False)
     with monkeypatch.context() as patch:
         patch.setattr(
             readers,
@@ -265,7 +285,7 @@ def test_a_partly_read_file_answers_and_is_read_again_once_ocr_exists(local_site
     [unread] = local_site.sync().unread
     assert (unread.partly, unread.cause) == (True, "Page 3 is a scan.")
     assert local_site.find("bike") == ["shed.md"]
-    monkeypatch.setattr(sync_pass.ocr, "available", lambda: True)
+    monkeypatch.setattr(sync_reading.ocr, "available", lambda: True)
     assert local_site.sync().unread == ()
 
 

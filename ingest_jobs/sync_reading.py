@@ -1,0 +1,111 @@
+"""Fetches one listed document, and turns it into what is stored."""
+
+import hashlib
+import logging
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from core.access.states import DocumentState, Omission
+from core.documents import Reading
+from core.errors import CitewellError, DeniedError, UnreadableError
+from core.store.documents import Document, Update
+from core.text import keywords
+from ingest_jobs import chunker
+from ingest_jobs.credentials import masking
+from ingest_jobs.readers import ocr
+from ingest_jobs.readers import registry as readers
+from ingest_jobs.readers.notes import SpeakerNotes
+from ingest_jobs.readers.partial import PartialReading
+from ingest_jobs.sources.base import Content, Entry, Source
+from ingest_jobs.sync_listing import omit
+from ingest_jobs.sync_vectors import Embedder
+
+log = logging.getLogger(__name__)
+
+_DRAFT = Omission(DocumentState.DRAFT, "It is marked as a draft, or as not published.")
+_EMPTY = Omission(DocumentState.EMPTY, "It holds no text that a reader would see.")
+
+
+class DocumentReader:
+    """`retries_unread` parses again the unchanged files that could not be read."""
+
+    def __init__(self, embedder: Embedder, speaker_notes: bool, retries_unread: bool) -> None:
+        self._embedder = embedder
+        self._speaker_notes = speaker_notes
+        self._retries_unread = retries_unread
+        versions = readers.VERSION, masking.VERSION, chunker.VERSION, keywords.VERSION
+        self._recipe = " ".join([*map(str, versions), embedder.name])
+        if speaker_notes:
+            self._recipe += " notes"
+
+    def is_due(self, old: Document, new: Document) -> bool:
+        if old.problem and self._retries_unread:
+            return True
+        recipe = self._recipe_for(troubled=bool(old.problem or old.warning))
+        return (old.version, old.title, old.recipe) != (new.version, new.title, recipe)
+
+    def _recipe_for(self, troubled: bool) -> str:
+        """A file that was not read in full is tried again once OCR is installed."""
+        return f"{self._recipe} ocr" if troubled and ocr.available() else self._recipe
+
+    def read(self, source: Source, entry: Entry, document: Document) -> Update:
+        """A file that cannot be read keeps its stored chunks. Raises SourceError for an outage."""
+        content = None
+        try:
+            content = source.fetch(entry)
+            return self._parse(content, document)
+        except DeniedError as error:
+            return omit(document, Omission(DocumentState.WITHHELD, str(error)))
+        except Exception as error:
+            if isinstance(error, CitewellError) and not isinstance(error, UnreadableError):
+                raise
+            # No recipe, so that a failed fetch, which is cheap, is tried at every sync.
+            recipe = self._recipe_for(troubled=True) if content else ""
+            return failed(document, recipe, describe(error))
+
+    def _parse(self, content: Content, document: Document) -> Update:
+        title = document.title or _title_from(document.path)
+        made_from = repr((self._recipe, title, content.suffix)).encode()
+        fingerprint = hashlib.sha256(made_from + content.data).hexdigest()[:32]
+        read = replace(document, recipe=self._recipe, fingerprint=fingerprint, problem=None)
+        if read.state not in (DocumentState.DRAFT, DocumentState.EMPTY):
+            read = replace(read, state=DocumentState.SEARCHABLE, reason="")
+        if fingerprint == document.fingerprint and not document.warning:
+            return Update(read)
+        reading = readers.read(content.data, content.suffix, speaker_notes=self._speaker_notes)
+        chunks = chunker.chunk(masking.mask_reading(reading), title, self._embedder.fits)
+        return masking.masked_update(self._as_read(read, reading, bool(chunks)), chunks)
+
+    def _as_read(self, document: Document, reading: Reading, has_text: bool) -> Document:
+        warning = reading.warning if isinstance(reading, PartialReading) else None
+        omission = None if has_text else _DRAFT if reading.is_draft else _EMPTY
+        return replace(
+            document,
+            state=omission.state if omission else DocumentState.SEARCHABLE,
+            reason=omission.reason if omission else "",
+            recipe=self._recipe_for(troubled=bool(warning)),
+            stated_date=reading.date,
+            warning=warning,
+            left_out=reading.left_out,
+            has_notes=any(isinstance(part, SpeakerNotes) for part in reading.parts),
+        )
+
+
+def describe(error: Exception) -> str:
+    """The message for the operator. An error that nobody foresaw also goes to the log."""
+    if isinstance(error, CitewellError):
+        return str(error)
+    log.error("Unexpected failure in a sync", exc_info=error)
+    return f"It failed unexpectedly, with {type(error).__name__}. The log has the details."
+
+
+def failed(document: Document, recipe: str, problem: str) -> Update:
+    """A document that has text keeps it, and is flagged."""
+    if not (document.has_text and document.fingerprint):
+        document = replace(document, state=DocumentState.UNREADABLE, reason="", fingerprint=None)
+    return Update(replace(document, recipe=recipe, problem=problem))
+
+
+def _title_from(path: str) -> str:
+    """`policy/travel_expenses.md` gives "travel expenses"."""
+    return " ".join(PurePosixPath(path).stem.replace("_", " ").replace("-", " ").split())
