@@ -17,7 +17,7 @@ from core.settings import Settings
 from core.settings.slack import Commands
 from core.types import REFUSAL, Statement
 from tests.bot.slack import limits
-from tests.bot.slack.outcomes import answer, with_quotes
+from tests.bot.slack.outcomes import answer
 from tests.bot.slack.standin import MENTION
 from tests.bot.slack.webapi import BOT, BOT_ID
 
@@ -92,8 +92,9 @@ def test_a_long_checklist_arrives_whole_with_its_source(slack, script):
 
 def test_a_message_that_slack_finds_too_long_is_sent_again_shorter(slack, script):
     def long_quotes(ask, question):
-        outcome = answer("The cap is 140.", passages=with_quotes("word " * 500, 6))
-        return replace(outcome, question=question)
+        outcome = ask(question)
+        passages = (replace(outcome.explanation.passages[0], excerpt="word " * 500),) * 6
+        return replace(outcome, explanation=replace(outcome.explanation, passages=passages))
 
     script(long_quotes)
     slack.ask("UANA", "CGENERAL", LISBON)
