@@ -38,7 +38,6 @@ def load_settings() -> Settings:
     from_file = _export_env_file()
     refuse_mistyped_variables(os.environ, from_file)
     from_toml = _read_toml()
-    refuse_secrets(from_toml)
     found = _Environment(_Variables)()
     names = {variable: name for name, variable in VARIABLES.items()}
     from_variables = {names.get(key, key): value for key, value in found.items()}
@@ -85,7 +84,7 @@ class _Environment(EnvSettingsSource):
             return [item.strip() for item in value.split(",") if item.strip()]
         try:
             return json.loads(value)
-        except ValueError:
+        except (ValueError, RecursionError):
             return value  # Validation then names the variable.
 
 
@@ -109,12 +108,16 @@ def _spelling(variable: str) -> str:
 
 def _read_toml() -> dict[str, Any]:
     try:
-        return tomllib.loads(_read(TOML_FILE))
+        toml = tomllib.loads(_read(TOML_FILE))
+        refuse_secrets(toml)
+    except RecursionError:
+        raise SettingsError(f"{TOML_FILE} is nested more deeply than any setting can be.") from None
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(
             f"{TOML_FILE} is not valid TOML: {error}. Text needs straight quotes, "
             "and a path with backslashes needs single ones: path = 'C:\\docs'."
         ) from None
+    return toml
 
 
 def _read(name: str) -> str:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from bot.cli.console import warn
+from core.errors import OutageError
 
 if TYPE_CHECKING:
     from bot.root import Citewell
@@ -15,8 +16,15 @@ def open_citewell() -> Iterator["Citewell"]:
     from bot.config import load_settings
     from bot.root import Citewell
 
-    with Citewell(load_settings()) as app:
-        yield app
+    try:
+        with Citewell(load_settings()) as app:
+            yield app
+    except OSError as error:
+        if not error.filename:
+            raise
+        raise OutageError(
+            f"Cannot use {error.filename}: {error.strerror}. Check its owner and its disk."
+        ) from error
 
 
 def warn_if_unsynced(app: "Citewell") -> None:

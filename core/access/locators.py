@@ -150,7 +150,7 @@ def _local_repository(url: str, relative_to: Path) -> Path | None:
         url = unquote(urlsplit(url).path)
     if "://" in remote_url(url):
         return None
-    path = relative_to / Path(url).expanduser()
+    path = relative_to / os.path.expanduser(url)  # noqa: PTH111  Path's fails on an unknown user.
     return path.parent if path.name == ".git" else path
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -20,6 +19,7 @@ from pydantic import (
 )
 
 from core.settings.cron import CronLine
+from core.settings.paths import LocalPath
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _NO_SECRETS = "must hold no password or token; secrets come from the environment"
@@ -157,7 +157,7 @@ _PUBLISHED = "`base_url` is the site that is built from the files, so addresses 
 
 class FolderConfig(_Source):
     kind: Literal["folder"] = "folder"
-    path: Path = Field(description="The folder, read with its subfolders.")
+    path: LocalPath = Field(description="The folder, read with its subfolders.")
     base_url: _WebAddress | None = Field(
         None, description="Citations link to this plus the file's path."
     )
@@ -243,7 +243,7 @@ SourceConfig = Annotated[
 
 
 class SourceSettings(BaseModel):
-    docs: Path | None = Field(None, description="A folder to sync, as the source `docs`.")
+    docs: LocalPath | None = Field(None, description="A folder to sync, as the source `docs`.")
     sources: tuple[SourceConfig, ...] = ()
     git_credentials: SecretStr | None = Field(
         None, description="For private repositories: `https://USER:TOKEN@HOST`, one for each host."

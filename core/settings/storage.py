@@ -5,16 +5,20 @@ from pathlib import Path
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from core.settings.cron import CronLine
+from core.settings.paths import LocalPath
 
 
 class StorageSettings(BaseModel):
-    home: Path = Field(
+    home: LocalPath = Field(
         Path(".citewell"), description="Holds the database and the index, for its owner alone."
     )
     database_url: SecretStr | None = Field(
         None,
         validation_alias="DATABASE_URL",
         description="A `postgres://` address, in place of SQLite in the home folder.",
+    )
+    database_connections: int = Field(
+        8, ge=2, description="The most Postgres connections that a process opens, locks aside."
     )
     qdrant_url: str | None = Field(
         None,

@@ -32,7 +32,7 @@ class ServiceAccount:
             self._signer = crypt.RSASigner.from_service_account_info(fields)  # type: ignore[no-untyped-call]
             self._token_uri = TypeAdapter(ApiAddress).validate_python(fields["token_uri"])
             self.email = str(fields["client_email"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, RuntimeError, ValueError, KeyError, TypeError):
             raise SourceError(
                 "CITEWELL_DRIVE_KEY is neither a service account's JSON key nor the path to one."
             ) from None

@@ -123,3 +123,32 @@ def test_the_example_env_file_names_only_real_settings(load):
     lines = [line.removeprefix("# ") for line in example.splitlines() if "=" in line]
     assert len(lines) > 10
     assert load("\n".join(lines)) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        ({"toml": '[[sources]]\nname = "a"\npath = "~nosuchuser/x"'}, "path: starts with ~"),
+        ({"CITEWELL_DOCS": "~nosuchuser/x"}, "CITEWELL_DOCS: starts with ~"),
+        ({"CITEWELL_HOME": "~nosuchuser"}, "CITEWELL_HOME: starts with ~"),
+        ({"toml": 'home = "a\\u0000"'}, "NUL"),
+        ({"toml": "a = " + "[" * 5000 + "]" * 5000}, "nested"),
+        ({"toml": "a = " + "{a = " * 5000 + "1" + "}" * 5000}, "nested"),
+        ({"toml": "a." * 2000 + "a = 1"}, "nested|not a setting"),
+        ({"CITEWELL_LLM_PRICES": "[" * 50_000}, "CITEWELL_LLM_PRICES"),
+    ],
+    ids=range(8),
+)
+def test_an_unusable_path_or_endless_nesting_is_explained(load, given, named):
+    with pytest.raises(SettingsError, match=named):
+        load(**given)
+
+
+def test_a_file_that_cannot_be_used_is_named_without_a_traceback(run, monkeypatch):
+    def refuse(_):
+        raise PermissionError(13, "Permission denied", "/cache/citewell")
+
+    monkeypatch.setattr("bot.root.Citewell.syncer", refuse)
+    finished = run("status")
+    assert finished.code == 1
+    assert "Cannot use /cache/citewell: Permission denied." in finished.err
