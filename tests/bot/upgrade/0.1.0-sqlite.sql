@@ -1,0 +1,173 @@
+-- A dump of a database that Citewell 0.1.0 wrote. It stays as it is.
+BEGIN TRANSACTION;
+CREATE TABLE alembic_version (
+	version_num VARCHAR(32) NOT NULL,
+	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
+);
+INSERT INTO "alembic_version" VALUES('0002');
+CREATE TABLE answers (
+	id TEXT NOT NULL,
+	asked_at DATETIME NOT NULL,
+	refused BOOLEAN NOT NULL,
+	cost_usd FLOAT NOT NULL,
+	outcome JSON NOT NULL,
+	PRIMARY KEY (id)
+);
+INSERT INTO "answers" VALUES('467ea2d5e4a8','2027-01-02 17:43:57.656882',0,0.0,'{"id": "467ea2d5e4a8", "question": {"text": "When does the M\u00e1laga office open?", "sources": ["docs"], "history": []}, "standalone": "When does the M\u00e1laga office open?", "asked_at": "2027-01-02T17:43:57.656882Z", "seconds": 0.3167538650000097, "explanation": {"strategy": "SELF_RAG", "type": "factual", "complexity": "SIMPLE", "writer": "extractive", "rewrites": ["When does the M\u00e1laga office open?"], "passages": [{"source": "docs", "document": "hours.md", "title": "Hours", "section": "", "location": null, "page": null, "date": "2027-01-02", "url": null, "score": 0.9998267656861057, "excerpt": "The M\u00e1laga office opens at 08:30."}, {"source": "docs", "document": "bikes.md", "title": "Bikes", "section": "", "location": null, "page": null, "date": "2027-01-02", "url": null, "score": 1.205894034439492e-05, "excerpt": "The bike shed is behind dock 6."}], "support": {"semantic_support": 1.0, "claim_support": 1.0, "relevance": 0.9066705560882429, "grounding": 1.0, "coverage": 1.0}, "threshold": 0.5, "reason": "The answer is quoted word for word, from text that was judged to answer this.", "attempts": [{"strategy": "SELF_RAG", "queries": ["When does the M\u00e1laga office open?"], "support": 0.9066705560882429, "result": "The answer is quoted word for word, from text that was judged to answer this.", "draft": "The M\u00e1laga office opens at 08:30."}], "claims": [], "notes": [], "calls": [{"model": "local readers", "input_tokens": 10, "output_tokens": 0, "cost_usd": 0.0}], "stage_seconds": {"rewrite": 0.0016834779999044258, "retrieve": 0.02339900300012232, "write": 0.28220713199971215, "check": 0.008236600999680377}}, "notices": [], "statements": [{"text": "The M\u00e1laga office opens at 08:30.", "citations": [1], "heading": "Hours", "emphasis": [27, 32]}], "citations": [{"source": "docs", "document": "hours.md", "title": "Hours", "section": "", "location": null, "page": null, "date": "2027-01-02", "url": null, "quote": "The M\u00e1laga office opens at 08:30."}], "kind": "answer"}');
+INSERT INTO "answers" VALUES('6081898854b8','2027-01-02 17:43:58.054982',1,0.0,'{"id": "6081898854b8", "question": {"text": "Who insures our vans?", "sources": ["docs"], "history": []}, "standalone": "Who insures our vans?", "asked_at": "2027-01-02T17:43:58.054982Z", "seconds": 0.06938734100003785, "explanation": {"strategy": "CORRECTIVE_RAG", "type": "factual", "complexity": "SIMPLE", "writer": "extractive", "rewrites": ["Who insures our vans?", "insures vans"], "passages": [{"source": "docs", "document": "bikes.md", "title": "Bikes", "section": "", "location": null, "page": null, "date": "2027-01-02", "url": null, "score": 1.1498610057225633e-05, "excerpt": "The bike shed is behind dock 6."}, {"source": "docs", "document": "hours.md", "title": "Hours", "section": "", "location": null, "page": null, "date": "2027-01-02", "url": null, "score": 1.0647220542225888e-05, "excerpt": "The M\u00e1laga office opens at 08:30."}], "support": {"semantic_support": 0.0, "claim_support": 0.0, "relevance": 0.0, "grounding": 0.0, "coverage": 0.0}, "threshold": 0.5, "reason": "No synced document that this reply may draw on comes near the question.", "attempts": [{"strategy": "SELF_RAG", "queries": ["Who insures our vans?"], "support": 0.0, "result": "No synced document that this reply may draw on comes near the question.", "draft": ""}, {"strategy": "ADAPTIVE_RAG", "queries": ["Who insures our vans?"], "support": null, "result": "It found no new evidence.", "draft": ""}, {"strategy": "CORRECTIVE_RAG", "queries": ["Who insures our vans?", "insures vans"], "support": null, "result": "It found no new evidence.", "draft": ""}], "claims": [], "notes": [], "calls": [], "stage_seconds": {"rewrite": 0.00012614600018423516, "retrieve": 0.06190255999945293, "write": 0.001869586999873718, "check": 8.09600032880553e-06}}, "notices": [], "closest": [], "kind": "refusal"}');
+CREATE TABLE changes (
+	number INTEGER NOT NULL,
+	token TEXT NOT NULL,
+	chunk_ids BLOB NOT NULL,
+	PRIMARY KEY (number)
+);
+INSERT INTO "changes" VALUES(1,'f371101bf2d5fde1',X'00000000010000000000000002000000');
+INSERT INTO "changes" VALUES(2,'0dcfa5c0d8525377',X'00000000020000000000000001000000');
+CREATE TABLE chunks (
+	id INTEGER NOT NULL,
+	document_id INTEGER NOT NULL,
+	digest BLOB NOT NULL,
+	title TEXT NOT NULL,
+	headings JSON NOT NULL,
+	text TEXT NOT NULL,
+	lead TEXT NOT NULL,
+	location TEXT,
+	page INTEGER,
+	keywords BLOB NOT NULL,
+	PRIMARY KEY (id),
+	FOREIGN KEY(document_id) REFERENCES documents (id)
+);
+INSERT INTO "chunks" VALUES(4294967296,1,X'7E72F6094FD6D8128D2B64E73BBE6788','Bikes','[]','The bike shed is behind dock 6.','',NULL,NULL,X'A6535716623EC07CFA27623E8A9D174DD03F5D803F63623EF783A97F623E');
+INSERT INTO "chunks" VALUES(8589934592,2,X'5D92B8676C8DD0B391A2AB7C05CC1921','Hours','[]','The Málaga office opens at 08:30.','',NULL,NULL,X'95D79E1A663F768A3A2C623E8ECEA62C623E2E778652623E2C0B906F623E3982AF7C623E');
+CREATE TABLE documents (
+	id INTEGER NOT NULL,
+	source TEXT NOT NULL,
+	path TEXT NOT NULL,
+	version TEXT NOT NULL,
+	url TEXT,
+	date DATE,
+	title TEXT,
+	ref TEXT NOT NULL,
+	memo TEXT NOT NULL,
+	recipe TEXT NOT NULL,
+	fingerprint TEXT,
+	stated_date DATE,
+	problem TEXT,
+	warning TEXT,
+	PRIMARY KEY (id)
+);
+INSERT INTO "documents" VALUES(1,'docs','bikes.md','41-1798911834854073898-1798911834854073898',NULL,'2027-01-02',NULL,'bikes.md','','2 1 1 sentence-transformers/all-MiniLM-L6-v2','315d806fd1ab017285365a27852772b1',NULL,NULL,NULL);
+INSERT INTO "documents" VALUES(2,'docs','hours.md','44-1798911834854447969-1798911834854447969',NULL,'2027-01-02',NULL,'hours.md','','2 1 1 sentence-transformers/all-MiniLM-L6-v2','f88e6cec13d0240797171fbbedc09f0f',NULL,NULL,NULL);
+CREATE TABLE requests (
+	id INTEGER NOT NULL,
+	"key" TEXT NOT NULL,
+	kind TEXT NOT NULL,
+	user_id TEXT NOT NULL,
+	channel TEXT NOT NULL,
+	conversation TEXT NOT NULL,
+	thread_ts TEXT,
+	message_ts TEXT,
+	text TEXT NOT NULL,
+	response_url TEXT,
+	received_at DOUBLE NOT NULL,
+	turn_at DOUBLE NOT NULL,
+	due_at DOUBLE,
+	lease TEXT,
+	crashes INTEGER NOT NULL,
+	sent BOOLEAN NOT NULL,
+	ephemeral BOOLEAN NOT NULL,
+	channel_kind TEXT,
+	outcome_id TEXT,
+	reply_ts TEXT,
+	PRIMARY KEY (id),
+	UNIQUE ("key")
+);
+INSERT INTO "requests" VALUES(1,'CGENERAL:1798911835.000001','question','UANA','CGENERAL','CGENERAL:1798911835.000001','1798911835.000001','1798911835.000001','',NULL,1.79891183611608624455e+09,1.79891183611608624455e+09,NULL,NULL,0,1,0,'public','467ea2d5e4a8','1798911838.000002');
+INSERT INTO "requests" VALUES(2,'CGENERAL:1798911838.000003','question','UBO','CGENERAL','CGENERAL:1798911838.000003','1798911838.000003','1798911838.000003','',NULL,1.79891183802107620243e+09,1.79891183802107620243e+09,NULL,NULL,0,1,0,'public','6081898854b8','1798911838.000004');
+INSERT INTO "requests" VALUES(3,'CGENERAL:1798900000.000100','question','UBO','CGENERAL','CGENERAL:1798900000.000100','1798900000.000100','1798900000.000100','Where is the bike shed?',NULL,1.79891183926794266702e+09,1.79891184926794266705e+09,1.79891183926794266702e+09,NULL,0,0,0,NULL,NULL,NULL);
+CREATE TABLE sources (
+	name TEXT NOT NULL,
+	run TEXT,
+	served_from TEXT,
+	started_at DATETIME,
+	succeeded_at DATETIME,
+	failures INTEGER NOT NULL,
+	error TEXT,
+	embedded_with TEXT,
+	PRIMARY KEY (name)
+);
+INSERT INTO "sources" VALUES('docs',NULL,'/srv/handbook','2027-01-02 17:43:55.528408','2027-01-02 17:43:55.601132',0,NULL,'sentence-transformers/all-MiniLM-L6-v2');
+CREATE TABLE speakers (
+	outcome_id TEXT NOT NULL,
+	user_id TEXT NOT NULL,
+	PRIMARY KEY (outcome_id, user_id)
+);
+INSERT INTO "speakers" VALUES('467ea2d5e4a8','UANA');
+INSERT INTO "speakers" VALUES('6081898854b8','UBO');
+CREATE TABLE sync_runs (
+	id INTEGER NOT NULL,
+	source TEXT NOT NULL,
+	finished_at DATETIME NOT NULL,
+	report JSON NOT NULL,
+	PRIMARY KEY (id)
+);
+INSERT INTO "sync_runs" VALUES(1,'docs','2027-01-02 17:43:55.429330','{"source": "docs", "finished_at": "2027-01-02T17:43:55.429330+00:00", "seconds": 0.3363034680000965, "added": ["bikes.md", "hours.md"], "changed": [], "removed": [], "embedded": 2, "error": null, "documents": 2, "unread": [], "failures": 0, "failures_before": 0}');
+CREATE TABLE terms (
+	source TEXT NOT NULL,
+	term BIGINT NOT NULL,
+	chunks INTEGER NOT NULL,
+	PRIMARY KEY (source, term)
+)
+ WITHOUT ROWID
+
+;
+INSERT INTO "terms" VALUES('docs',-1,2);
+INSERT INTO "terms" VALUES('docs',374821798,1);
+INSERT INTO "terms" VALUES('docs',446617493,1);
+INSERT INTO "terms" VALUES('docs',670727360,1);
+INSERT INTO "terms" VALUES('docs',742034038,1);
+INSERT INTO "terms" VALUES('docs',749129358,1);
+INSERT INTO "terms" VALUES('docs',1293393290,1);
+INSERT INTO "terms" VALUES('docs',1384544046,1);
+INSERT INTO "terms" VALUES('docs',1665106013,1);
+INSERT INTO "terms" VALUES('docs',1871711020,1);
+INSERT INTO "terms" VALUES('docs',2091876921,1);
+INSERT INTO "terms" VALUES('docs',2141815799,1);
+CREATE TABLE vectors (
+	digest BLOB NOT NULL,
+	model TEXT NOT NULL,
+	vector BLOB NOT NULL,
+	PRIMARY KEY (digest, model)
+);
+INSERT INTO "vectors" VALUES(X'7E72F6094FD6D8128D2B64E73BBE6788','sentence-transformers/all-MiniLM-L6-v2',X'68243F3140A32027D42CDE296D98ABA50623662644297D241F26B7AA2BA5C71FF327F7251EA5392C75A8C02CDA274618132268A58AADAD203A2379205A285B2B1B1A46ABB926692ACB28C028A2A4F3AA16A3189FD6A7E4AACDA19927DB29EDAE4E2E0DA5C029D1A85526EF2BB9AC0BA447AC342150268AA760303DA4BBABD129252BEFA324A9F124A92739AC01292B1D601CAFB01BA1DD2A772626A82BAD571DCEA76BAA982B0B1C421E4524822930A823A431ACC5AB6E246EA5862A44ABC6A8BAA73B2B8A24502F162B44283529F4A2732B862792A43429EB98EAA9E799D0AA8E1CFE283F1D9C2024A2C19B3D283213FC2ACF2C8E2EE20DE0A2CB1FC7AB0080EC19C2A12C2B4FA960300EAB3FA172ACD8AC062D43A9F3A8CC23B9AC442D19B0B3A429A66320232454A850A9CFA99AAB8E272128342D5BAC8024752CD9AADA25222A8928132971A5C899FF2833AAE0A6862488AD50ADD723A92C05A1CC28772B34ACE3289020A0ABB5A9A82745AB3FAD0CA8E222F4A7EC2C3DAB402CC8AA162892AD92A6549E6526FEA8052D63AA1A2B9F2D062D8524F71EA7AE522219AC3A26A92C9E9E56ACEC2124AC00AE5E27A2A4121F1425A2A1B3A0FD20C5A58CAA0000812A950D38A857AC6B2767A4783132AC51AD4FA66AACA21FA5253A303F99732BCE27ECAB1A26F8A8A01E9BAB02ACD5219FA3501C01A2042833A69D9D66B0F9A53328E92C81ACD62F44AE42A8DBA8CEAD9AAA7DA82CAD672E2E2C67A3F40A2B2AE0A678A81E2DF2212F2C2F211A28D7A1762731A0A3AEF928E92E40241AA3C526A22808AAABA6C7222CAEBA24992740241425D1A913A13F2AC029CEA1BC2A8A2850ABB3A9C0264E24331A5DA4DC2C1B24C22157A5969EAC2AC4AD6225DF2100805E2D1DA439A908AC1D2CA528D32FA82867AD27A6A6A23EAA8FA8DB284C14ECA6792404A8DBA5FBAD33A8331C4D2AF52217ACC6AA732695A3472A6E25FA200FA863ACEBA9FA25F02D65ABB4293624D9247FADF9A80BA435A63428BD29371D58A81EAB2CABC22990ABBE26082BB92DEC2EC1AB51ADA0A97624EEAA1B2C8329B82B');
+INSERT INTO "vectors" VALUES(X'5D92B8676C8DD0B391A2AB7C05CC1921','sentence-transformers/all-MiniLM-L6-v2',X'36AB59A317ACD927DCA33FA0D1ACF2A18C26062A65AA4329D3ABAB2C142F742CF1A71DB0D491C52A04301E26AEA4EB19DFA2651E0826FCA165286BA9192A099D7F29251FD02B9E1F172BE9A9932BEF270DA137A15F9B8D2C161797A5832D571AEA2C7622141B60A7F1A6E8A9B7ACE42DDC055EAC6524C6293825C92B2AAD9F2E3BA8CA1C2DABA2A8DEA846AD10A889AE4A1C3A1FACAA60AB301D8F266D250927C91EB4AD56A9CB2AE12C8F2815269A2FFD28759B9026D628FDAC2E2EB1AB8FA99929EE2E8729102B71A6C5A9BDA43128CCA34C1AD529692C2AA9521EACABBB964C206FA4DFAA6D2D349CDE29EA28BE9B1528DB297C2661AFCFA4062CE8210080F31ED92191ACF9A3E32ED32973A799270F2780299AAA88A6B1A8ECADE0ACAC2D832A1A246EA9FA24A32C06ADDFA96428199F6625BAA7A515672B23298A2BDFAE0AAEC0A4092CE72718A84421BE97B7A9069E33A212AB2C206B24EF22C126B62D1C2FC52609A74EAC07A5422D6CA4F62879ABDF25D1A3DF92C02C3120082648A996210DA7902C6EA67B3024AC23267CA9F729D626651503A1A62D03A42927362DDD2C2BA4CB2ED9AC08238DA6A22E189FE1AC932571AC9B22512B03289C220000A32C82AD4FAA89A5FEA0A7989028C02BCA21392774243329F42D89AE1CA859A85D2B94243EA894A17FA4601DAE26DDAA792DE3A673A1301C82A682214DAECE1CE5A925A426B0782B54AC1D204C2F422D101E559692AD879EB7AA0C2A1BA8E9AC3EAD7DAE472B7AA4292464A9C42EC0A5EA1CDEA9B026BB21B12820A258ADF3A34C233EA80E2496ABED290128FA242CA995AEBE1F04AF342422A957A9409D2CAAEFA7F2A6989CF5ACB8ABC71E102ECFA561237F2611A88B28D496232509290080072C38A93529DAA0852663AE49A4DE18892C0529232A93284B277F24A7A8FD2A142A489E1F245020522D5324381CA3A3542AD2A9ACADB49E12270129B11C921F542239AB05AE8327C2ABE6AC4CADDA22FE2AA4AD31AC2AA9CEAC41A80FA4652B67AD44AD972CA8A62DA3C5AD35292C28A1A300A43925F625F7A714A06FA8A5AC');
+CREATE TABLE votes (
+	outcome_id TEXT NOT NULL,
+	user_id TEXT NOT NULL,
+	helpful BOOLEAN NOT NULL,
+	reason TEXT NOT NULL,
+	PRIMARY KEY (outcome_id, user_id)
+);
+INSERT INTO "votes" VALUES('467ea2d5e4a8','UANA',1,'');
+INSERT INTO "votes" VALUES('467ea2d5e4a8','UBO',0,'It''s 09:00 on Fridays.');
+CREATE TABLE watches (
+	outcome_id TEXT NOT NULL,
+	until DOUBLE NOT NULL,
+	change BIGINT NOT NULL,
+	seen BLOB NOT NULL,
+	PRIMARY KEY (outcome_id)
+);
+INSERT INTO "watches" VALUES('467ea2d5e4a8',1.80150383800037097933e+09,2,X'');
+INSERT INTO "watches" VALUES('6081898854b8',1.80012143813272023195e+09,2,X'BFCC6E8CBC03EB9C');
+CREATE INDEX ix_sync_runs_finished_at ON sync_runs (finished_at);
+CREATE INDEX ix_documents_source ON documents (source);
+CREATE INDEX ix_chunks_document ON chunks (document_id, digest);
+CREATE INDEX ix_chunks_digest ON chunks (digest);
+CREATE INDEX ix_answers_asked_at ON answers (asked_at, cost_usd);
+CREATE INDEX ix_requests_conversation ON requests (conversation);
+CREATE INDEX ix_requests_user ON requests (user_id, received_at);
+CREATE INDEX ix_requests_kind ON requests (kind, received_at);
+CREATE INDEX ix_requests_outcome_id ON requests (outcome_id);
+CREATE INDEX ix_requests_reply_ts ON requests (reply_ts);
+CREATE INDEX ix_requests_due_at ON requests (due_at);
+COMMIT;
