@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from bot.operations.disk_watch import require_disk
 from bot.operations.health import search_once
 from bot.operations.probe import probe_answer
 from bot.root import Citewell
@@ -58,6 +59,7 @@ def run_check(check: str, probe: Callable[[], Result], *needed: Check) -> Check:
 
 
 def _database(app: Citewell) -> Result:
+    require_disk(app)
     with app.database.begin():
         kind = "SQLite" if app.database.is_sqlite else "Postgres"
     return "ok", f"{kind} is reachable, and its schema is current."
@@ -75,10 +77,11 @@ def _models(app: Citewell) -> Result:
 
 def _index(app: Citewell) -> Result:
     kind = "The Qdrant server" if app.settings.qdrant_url else "The embedded index"
-    if not search_once(app):
-        return "warning", f"{kind} works, but is empty. Run `citewell sync`."
+    finds = search_once(app)
     if app.library.syncing(app.source_names):
-        return "warning", f"{kind} lacks some passages. Run `citewell sync`, or let it finish."
+        return "warning", f"{kind} is unfinished. Run `citewell sync`, or let it finish."
+    if not finds:
+        return "warning", f"{kind} works, but is empty. Run `citewell sync`."
     return "ok", f"{kind} answers a search."
 
 

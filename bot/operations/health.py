@@ -10,6 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 import numpy as np
 from cachetools import TTLCache, cachedmethod
 
+from bot.operations.disk_watch import require_disk
 from bot.root import Citewell
 from core.errors import CitewellError
 
@@ -66,6 +67,7 @@ class Health:
             "slack": self._is_connected(),
             "models": self._is_warm,
             "database": _works(lambda: self._app.answers.get("")),
+            "disk": _works(lambda: require_disk(self._app)),
             "index": self._is_warm and _works(lambda: search_once(self._app)),
         }
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from slack_bolt import App
 
+from bot.operations.disk_watch import watching_disk
 from bot.operations.health import Health
 from bot.operations.metrics import Metrics
 from bot.operations.monitor import monitoring
@@ -68,6 +69,7 @@ def running(app: Citewell) -> Iterator[None]:
         monitoring(settings, health, metrics),
         _connection(settings, bolt, health) as is_connected,
         health.warming(),
+        watching_disk(app, partial(_tell_admins, app, courier)),
         ExitStack() as stack,
     ):
         app.on_reload.append(partial(_reschedule, app, syncer, schedule))
@@ -114,6 +116,11 @@ def _handlers(
         Kind.DELETED: lambda _: Response(),
         Kind.TOO_FAST: lambda _: Response(too_fast),
     }
+
+
+def _tell_admins(app: Citewell, courier: Courier, text: str) -> None:
+    if channel := app.settings.admin_channel:
+        courier.post_once(channel, text)
 
 
 def _reschedule(app: Citewell, syncer: Syncer, schedule: Schedule) -> None:

@@ -21,6 +21,7 @@ from core.index.base import Embedding, Point, Sparse
 from core.index.edge import EdgeIndex
 from core.index.follower import catch_up
 from core.store.database import Database
+from core.store.disk import has_room
 from core.store.filelocks import try_lock
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 class EmbeddedIndex:
     """Takes the first free numbered folder, and keeps the shard there small and quick.
 
-    A worn shard goes on serving while a child process builds its replacement from SQL.
+    A worn or damaged shard goes on serving while a child process builds its replacement from SQL.
     """
 
     def __init__(self, root: Path, database: Database, embedding: Embedding) -> None:
@@ -67,7 +68,7 @@ class EmbeddedIndex:
     def tend(self, quiet: bool) -> None:
         self._shard.tend(quiet)
         if self._packer is None:
-            if self._may_pack and (self._shard.worn if quiet else self._shard.bloated):
+            if self._may_pack and self._needs_replacing(quiet) and self._has_room_for_a_copy():
                 self._start_packer()
         elif self._packer[0].poll() is not None:
             (packer, folder), self._packer = self._packer, None
@@ -87,6 +88,14 @@ class EmbeddedIndex:
             self._shard.close()
         finally:
             self._slot_lock.release()
+
+    def _needs_replacing(self, quiet: bool) -> bool:
+        return self._shard.damaged or (self._shard.worn if quiet else self._shard.bloated)
+
+    def _has_room_for_a_copy(self) -> bool:
+        """Optimizing holds two copies for a while. The files are sparse, so blocks are counted."""
+        used_bytes = sum(512 * file.stat().st_blocks for file in self._folder.rglob("*"))
+        return has_room(self._slot, 2 * used_bytes)
 
     def _start_packer(self) -> None:
         folder = self._slot / f"building-{uuid.uuid4().hex}"

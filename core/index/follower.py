@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import sqlalchemy as sa
 
@@ -12,6 +13,7 @@ from core.index.base import Index, Point, Sparse
 from core.store.batches import batches
 from core.store.changes import backlog_since, latest_mark
 from core.store.database import Database
+from core.store.disk import DiskFullError
 from core.store.tables import chunks, documents, vectors
 from core.store.vectors import unpack_vector
 from core.text.keywords import unpack_keywords
@@ -127,10 +129,14 @@ class Follower:
                 self._attempt(self._tend)
 
     def _tend(self) -> None:
-        self._index.tend(quiet=time.monotonic() - self._changed_at > QUIET_S)
+        with suppress(DiskFullError):
+            self._index.tend(quiet=time.monotonic() - self._changed_at > QUIET_S)
 
     def _round(self) -> None:
-        mark = catch_up(self._database, self._index, self._model, self._going_on)
+        try:
+            mark = catch_up(self._database, self._index, self._model, self._going_on)
+        except DiskFullError:
+            mark = None  # Searches go on with what the index holds, and replies say so.
         self._far_behind = mark is None
         if mark and mark != self._mark:
             self._mark, self._changed_at = mark, time.monotonic()

@@ -20,7 +20,11 @@ _TIMEOUT_S = 20
 def connect(settings: StorageSettings) -> QdrantClient:
     key = settings.qdrant_api_key and settings.qdrant_api_key.get_secret_value()
     return QdrantClient(
-        url=settings.qdrant_url, api_key=key or None, timeout=_TIMEOUT_S, check_compatibility=False
+        url=settings.qdrant_url,
+        port=None,  # Otherwise an address without a port goes to 6333, even with https.
+        api_key=key or None,
+        timeout=_TIMEOUT_S,
+        check_compatibility=False,
     )
 
 

@@ -11,35 +11,22 @@ from sqlalchemy import exc
 
 from core.errors import OutageError, SettingsError
 from core.settings.storage import StorageSettings
+from core.store.disk import require_room
+from core.store.engines import parse_url, postgres_engine, sqlite_engine
 from core.store.home import DATABASE_FILE, prepare_home
 
 if TYPE_CHECKING:
-    import sqlite3
-
     from sqlalchemy.dialects import postgresql, sqlite
 
 metadata = sa.MetaData()
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
-_WRITER_WAIT_S = 30
-# Each end notices within half a minute that the other's machine is gone; the server then frees
-# that machine's locks.
-_CLIENT_OPTIONS = {
-    "connect_timeout": "10",
-    "keepalives_idle": "15",
-    "keepalives_interval": "5",
-    "keepalives_count": "3",
-    "tcp_user_timeout": "30000",
-}
-_SERVER_KEEPALIVES = (
-    "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
-)
 
 
 def open_database(settings: StorageSettings) -> "Database":
     """The database that DATABASE_URL names, or else SQLite in the home folder."""
     if settings.database_url:
-        return Database(settings.database_url.get_secret_value())
+        return Database(settings.database_url.get_secret_value(), settings.database_connections)
     file = prepare_home(settings.home) / DATABASE_FILE
     return Database(sa.URL.create("sqlite", database=str(file)))
 
@@ -47,10 +34,15 @@ def open_database(settings: StorageSettings) -> "Database":
 class Database:
     """Migrates on open. Safe to share between threads, and to open from many processes."""
 
-    def __init__(self, url: str | sa.URL) -> None:
-        self._url = _parse(url)
+    def __init__(self, url: str | sa.URL, connections: int = 8) -> None:
+        self._url = parse_url(url)
         self.is_sqlite = self._url.drivername == "sqlite"
-        self._engine = _sqlite_engine(self._url) if self.is_sqlite else _postgres_engine(self._url)
+        if self.is_sqlite:
+            self._engine = self._lock_engine = sqlite_engine(self._url)
+        else:
+            self._engine = postgres_engine(self._url, pool_size=connections, max_overflow=0)
+            # A lock's holder needs a second connection, so locks must not use up the first pool.
+            self._lock_engine = postgres_engine(self._url, pool_size=1, max_overflow=-1)
         self._migrate()
 
     @property
@@ -61,17 +53,8 @@ class Database:
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
         """A connection to read with. It never waits for a writer."""
-        try:
-            with self._engine.connect() as connection:
-                yield connection
-        except exc.IntegrityError:
-            raise
-        except exc.DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
-            cure = "the file and its disk" if self.is_sqlite else "the server and DATABASE_URL"
-            raise OutageError(
-                f"The database {self._url.database} is unavailable: {cause}. Check {cure}."
-            ) from error
+        with self._outages(), self._engine.connect() as connection:
+            yield connection
 
     @contextmanager
     def begin(self, serial: str | None = None) -> Iterator[sa.Connection]:
@@ -100,6 +83,11 @@ class Database:
 
         return postgresql.insert(table)
 
+    def require_room(self, needed_bytes: int) -> None:
+        """Raise DiskFullError if a SQLite file has no room to grow by this much."""
+        if self.is_sqlite:
+            require_room(Path(str(self._url.database)).parent, needed_bytes)
+
     def scrub(self) -> None:
         """Rewrite a SQLite file and empty its log, so that neither holds deleted rows' bytes."""
         if not self.is_sqlite:
@@ -115,6 +103,20 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        self._lock_engine.dispose()
+
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        try:
+            yield
+        except exc.IntegrityError:
+            raise
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", "every connection is busy")).partition("\n")[0]
+            cure = "the file and its disk" if self.is_sqlite else "the server and DATABASE_URL"
+            raise OutageError(
+                f"The database {self._url.database} is unavailable: {cause}. Check {cure}."
+            ) from error
 
     @contextmanager
     def _file_lock(self, key: int) -> Iterator[bool]:
@@ -129,14 +131,12 @@ class Database:
 
     @contextmanager
     def _advisory_lock(self, key: int) -> Iterator[bool]:
-        with self.connect() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT")
-            won = bool(connection.scalar(sa.select(sa.func.pg_try_advisory_lock(key))))
-            try:
-                yield won
-            finally:
-                if won:
-                    connection.execute(sa.select(sa.func.pg_advisory_unlock(key)))
+        """Held by an open transaction, which a pooler in any mode keeps on one connection."""
+        with self._outages(), self._lock_engine.begin() as connection:
+            won = bool(connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(key))))
+            # This also drops the query's snapshot, which would hold back VACUUM.
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+            yield won
 
     def _migrate(self) -> None:
         known = sorted(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
@@ -160,65 +160,6 @@ class Database:
             if not sa.inspect(connection).has_table("alembic_version"):
                 return None
             return str(connection.scalar(sa.text("SELECT version_num FROM alembic_version")))
-
-
-def _parse(url: str | sa.URL) -> sa.URL:
-    problem = "DATABASE_URL must look like postgres://user:password@host:5432/name."
-    try:
-        parsed = sa.make_url(url)
-    except (exc.ArgumentError, ValueError):
-        raise SettingsError(problem) from None  # The cause would show the password.
-    if "@" in (parsed.host or ""):
-        raise SettingsError(f"{problem} Write an @ in the password as %40.")
-    if parsed.get_backend_name() in ("postgres", "postgresql"):
-        query = {**_CLIENT_OPTIONS, **parsed.query}
-        return parsed.set(drivername="postgresql+psycopg", query=query)
-    if parsed.drivername != "sqlite" or parsed.database in (None, "", ":memory:"):
-        raise SettingsError(problem)
-    return parsed
-
-
-def _sqlite_engine(url: sa.URL) -> sa.Engine:
-    from filelock import FileLock
-
-    file = Path(str(url.database))
-    engine = sa.create_engine(
-        url,
-        connect_args={"timeout": _WRITER_WAIT_S, "isolation_level": None},
-        max_overflow=-1,
-        hide_parameters=True,
-    )
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: "sqlite3.Connection", _: object) -> None:
-        # SQLite does not wait its turn when two processes switch a new file to WAL.
-        with FileLock(f"{file}-locks/open"):
-            connection.execute("PRAGMA journal_mode = WAL")
-        connection.executescript(
-            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-            "PRAGMA secure_delete = ON;"
-            "PRAGMA journal_size_limit = 16000000"
-        )
-
-    try:
-        Path(f"{file}-locks").mkdir(mode=0o700, exist_ok=True)
-        # Not on a file that exists: closing it would drop this process's SQLite locks.
-        if not file.exists():
-            file.touch(mode=0o600)
-    except OSError as error:
-        raise SettingsError(f"Cannot create the database {file}: {error.strerror}.") from error
-    return engine
-
-
-def _postgres_engine(url: sa.URL) -> sa.Engine:
-    engine = sa.create_engine(url, pool_pre_ping=True, max_overflow=-1, hide_parameters=True)
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: sa.engine.interfaces.DBAPIConnection, _: object) -> None:
-        connection.cursor().execute(_SERVER_KEEPALIVES)
-        connection.commit()
-
-    return engine
 
 
 def _lock_key(name: str) -> int:

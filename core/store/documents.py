@@ -22,6 +22,7 @@ from core.store.terms import recount
 from core.text.keywords import pack_keywords
 
 _Row = dict[str, Any]
+_BYTES_A_CHARACTER = 8  # With its keywords, and the copies in the write-ahead log and the index.
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ class DocumentStore:
             [_chunk_row(update.document.path, chunk) for chunk in update.chunks or ()]
             for update in updates
         ]
+        if characters := sum(len(row["text"]) for rows in prepared for row in rows):
+            self._database.require_room(characters * _BYTES_A_CHARACTER)
         differing = set()
         with self._editing() as (connection, edit):
             for update, rows in zip(updates, prepared, strict=True):

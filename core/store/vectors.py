@@ -13,6 +13,7 @@ from core.store.passages import chunk_of
 from core.store.tables import chunks, documents, vectors
 
 _NUMBER = np.dtype("<f2")  # Moves a cosine by less than 0.001, at half the size.
+_BYTES_A_VECTOR = 8192  # With its copies in the write-ahead log and the index.
 
 
 def unpack_vector(packed: bytes) -> list[float]:
@@ -46,6 +47,7 @@ class VectorStore:
             texts = {row.digest: chunk_of(row).searchable for row in rows}
         if not texts:
             return 0
+        self._database.require_room(len(texts) * _BYTES_A_VECTOR)
         made = [
             {"digest": digest, "model": self._model, "vector": vector.astype(_NUMBER).tobytes()}
             for digest, vector in zip(texts, embed(list(texts.values())), strict=True)

@@ -123,15 +123,6 @@ def test_a_wiped_disk_rebuilds_the_index_without_embedding(site, make_site, data
     assert (restarted.sync().error, restarted.embedder.texts) == (None, [])
 
 
-@pytest.mark.parametrize("damaged", ["citewell.json", "segment.json"])
-def test_a_damaged_index_is_rebuilt(local_site, make_site, damaged):
-    local_site.sync(FILES)
-    assert local_site.find("pump")
-    local_site.close()
-    next(local_site.settings.home.rglob(damaged)).write_text("{")
-    assert make_site().find("pump") == ["errors.md"]
-
-
 def test_an_index_follows_a_database_that_was_restored_and_moved_on(local_site, make_site):
     file, backup = local_site.settings.home / "citewell.db", local_site.root / "backup.db"
     local_site.sync(FILES)

@@ -132,12 +132,10 @@ class Courier:
                 channel_id=request.channel, thread_ts=request.thread_ts or "", status=status
             )
 
-    def post_once(self, request: Request, text: str) -> None:
+    def post_once(self, channel: str, text: str, thread_ts: str | None = None) -> None:
         """Posts without retrying, for when the database is down and nothing can be queued."""
         with suppress(*FAILURES):
-            self._api.no_retry.chat_postMessage(
-                channel=request.channel, thread_ts=request.thread_ts, text=text
-            )
+            self._api.no_retry.chat_postMessage(channel=channel, thread_ts=thread_ts, text=text)
 
     def _private_routes(self, request: Request) -> list[Callable[[Payload], str | None]]:
         """A response_url works where the bot is no member, but can't reach into a thread."""

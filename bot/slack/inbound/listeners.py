@@ -81,7 +81,7 @@ def listen_to_messages(app: App, attention: Attention, submit: Submit, courier: 
             if not (is_last_try and heard and heard.kind is Kind.QUESTION):
                 return BoltResponse(status=503)  # Unacknowledged, so Slack sends it again.
             if event["type"] == "app_mention" or heard.is_direct:  # Not for its twin as well.
-                courier.post_once(heard, messages.FAILED)
+                courier.post_once(heard.channel, messages.FAILED, heard.thread_ts)
         return None
 
 

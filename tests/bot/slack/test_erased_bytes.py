@@ -32,7 +32,7 @@ def test_no_byte_of_an_erased_person_is_left_in_the_file_or_its_log(file):
 
 
 def test_a_reader_that_keeps_the_bytes_alive_is_reported(file, monkeypatch):
-    monkeypatch.setattr("core.store.database._WRITER_WAIT_S", 0)
+    monkeypatch.setattr("core.store.engines._WRITER_WAIT_S", 0)
     with (
         closing(Database(f"sqlite:///{file}")) as database,
         closing(sqlite3.connect(file)) as other,

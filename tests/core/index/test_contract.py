@@ -159,6 +159,11 @@ def test_a_shared_collection_has_one_writer(site):
         assert (first, second) == (True, False)
 
 
+@pytest.mark.parametrize("url", ["https://qdrant.example.org", "http://qdrant.example.org:6333"])
+def test_a_server_is_addressed_as_written(url):
+    assert connect(Settings(qdrant_url=url))._client.rest_uri == url
+
+
 def test_an_unreachable_server_is_an_outage(local_site):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -4,6 +4,7 @@ import pkgutil
 import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
@@ -106,6 +107,35 @@ def test_when_postgres_drops_its_connections_locks_are_freed_and_work_goes_on(po
     assert AnswerLog(holder).get("x") is None
     holder.close()
     other.close()
+
+
+def test_a_lock_takes_no_working_connection_and_outlives_no_transaction(postgres_url):
+    """A pooler in transaction mode gives the session to another client after each transaction."""
+    holders = sa.text(
+        "SELECT state, backend_xmin FROM pg_locks JOIN pg_stat_activity USING (pid) "
+        "WHERE locktype = 'advisory' AND datname = current_database()"
+    )
+    with closing(Database(postgres_url, connections=1)) as database:
+        with database.lock("a"), database.lock("b"), database.connect() as connection:
+            assert connection.execute(holders).all() == [("idle in transaction", None)] * 2
+        with database.connect() as connection:
+            assert not connection.execute(holders).all()
+
+
+def test_threads_share_no_more_connections_than_allowed(postgres_url):
+    def backend(_):
+        with database.connect() as connection:
+            return connection.scalar(sa.text("SELECT pg_backend_pid() FROM pg_sleep(0.02)"))
+
+    with closing(Database(postgres_url, connections=2)) as database, ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(backend, range(16)))) <= 2
+
+
+def test_a_home_that_cannot_be_written_is_explained(tmp_path, monkeypatch):
+    open_database(Settings(home=tmp_path)).close()
+    monkeypatch.setattr("os.access", lambda *_: False)  # File modes would not stop root.
+    with pytest.raises(SettingsError, match="CITEWELL_HOME"):
+        open_database(Settings(home=tmp_path))
 
 
 def test_an_unreachable_server_is_an_outage_that_hides_the_password():
