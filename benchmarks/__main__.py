@@ -1,0 +1,5 @@
+"""Runs `python -m benchmarks`."""
+
+from benchmarks.command import main
+
+main()
