@@ -1,20 +1,25 @@
 """Turns bytes into text, and plain text into Markdown that means the same."""
 
 import re
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from core.documents import Part, Reading
 from core.errors import UnreadableError
 from ingest_jobs.readers import markup
 
-# Windows-1252 stands alone for Western letters: its rivals fit English too, and read "£3" as "Ł3".
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("koi8-r", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
+_CENTRAL_EUROPEAN = ("cp1250", "cp1257", "iso8859-2")
+# A byte beside a small letter, but not what English has there: a quote, a dash, é, ï or µ.
+_ACCENTED_LETTER = re.compile(rb"[^\0-\x7f\x85\x91-\x97\xa0\xb5\xe9\xef](?:(?<=[a-z].)|(?=[a-z]))")
+# "£3", "m³" or "½", which Windows-1250 would read as "Ł3", "mł" or "˝".
+_QUANTITY = re.compile(rb"(?<![A-Za-z\x80-\xff])(?:[\xa3\xa5] ?\d|(?:m[\xb2\xb3]|\xbd)(?![a-z]))")
+_ACCENTS_IN_A_PAGE = 30
 _NOT_TEXT = "It is not text in any one encoding. Save it again as UTF-8."
-_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]")  # Colour codes first.
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\[[\d;]*m)?")
 _ITEM = re.compile(r"(?:[-*+•◦▪]|(\d{1,9}[.)]))\s+(?=\S)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _NARROWEST_WRAP = 60
@@ -25,7 +30,7 @@ def decode(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(
-        data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, prefer_superset=True
+        data, max_bytes=len(data) or 1, include_encodings=_candidates(data), prefer_superset=True
     )
     try:
         text = data.decode(found["encoding"] or "utf-8")
@@ -34,6 +39,16 @@ def decode(data: bytes) -> str:
     if (text and not text.strip("\0")) or _is_broken_utf8(data):
         raise UnreadableError(_NOT_TEXT)
     return without_controls(text)
+
+
+def _candidates(data: bytes) -> tuple[str, ...]:
+    """Other Latin code pages fit English as well as Windows-1252, so they need accented letters."""
+    accents = len(list(islice(_ACCENTED_LETTER.finditer(data), _ACCENTS_IN_A_PAGE)))
+    if not accents:
+        return _ENCODINGS
+    if accents < _ACCENTS_IN_A_PAGE and _QUANTITY.search(data):
+        return (*_ENCODINGS, "mac-roman")
+    return (*_ENCODINGS, "mac-roman", *_CENTRAL_EUROPEAN)
 
 
 def without_controls(text: str) -> str:

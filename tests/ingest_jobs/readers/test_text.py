@@ -9,6 +9,7 @@ from ingest_jobs.readers.text import decode
 from tests.ingest_jobs.readers.files import PROSE, markdown
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+POLISH = "Pracownik może wziąć urlop na żądanie. Wniosek należy złożyć."
 PUNCTUATED = st.lists(
     st.sampled_from([*"\\`*_[]()<>!&#;~|=:+-.{}% ", "a", "b c", "1", "amp", "http://x", "\n"]),
     max_size=30,
@@ -56,7 +57,16 @@ def test_wrapped_lines_stay_one_paragraph():
         ("item,price\ncafé,3€\ncrème brûlée,7€\n", "cp1252"),
         ("Item;Price\nTea;£3\n", "cp1252"),
         ("товар;цена\nхлеб;30\nмолоко;80\n", "cp1251"),
+        *((POLISH, name) for name in ("cp1250", "iso8859-2")),
+        (f"{POLISH} " * 6 + "Pokój Ł3.", "cp1250"),
+        *(("Žádost o dovolenou podejte včas vedoucímu.", name) for name in ("cp1250", "iso8859-2")),
+        ("Darbuotojas gali prašyti atostogų iš anksto, užpildęs formą.", "cp1257"),
+        ("Les employés reçoivent une indemnité de £3 après la période d’essai.", "mac-roman"),
         ("£3", "cp1252"),
+        ("Hotel cap: £140", "cp1252"),
+        ("Tea is £3.\nAsk José Muñoz for a naïve résumé.", "cp1252"),
+        ("A skip holds 3 m³. Ask Señor Ruiz.", "cp1252"),
+        ("We don’t refund—ever.", "cp1252"),
         ("It’s £3 for ½ a day at 20°C in the café", "cp1252"),
         ("商品,价格\n苹果,5元\n香蕉,3元\n", "gbk"),
         *(("item,price\ncafé,3\n", name) for name in ("utf-16", "utf-16-be", "utf-8-sig")),
