@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
-from core.documents import Part, Reading
+from core.documents import Reading
 from ingest_jobs.readers import asciidoc_inline, limits, markup, tables
 from ingest_jobs.readers.dates import parse_date
+from ingest_jobs.readers.sites import front_matter
 from ingest_jobs.readers.text import decode
 
 _ATTRIBUTE = re.compile(r":(!?)(\w[\w-]*)(!?):(?:\s+(.*))?")
 _CONDITION = re.compile(r"if(n?)(?:def|eval)::([^\[]*)\[(.*)\]")
 _FENCE = re.compile(r"-{4,}|\.{4,}|```\w*|/{4,}|\+{4,}|\|={3,}")
-_FRAME = re.compile(r"={4,}|\*{4,}|_{4,}|--|\+|'{3}|<{3}|(?:include|image|video|toc)::.*\]")
+_DELIMITER = re.compile(r"={4,}|\*{4,}|_{4,}|--")  # Opens and closes a block of other blocks.
+_FRAME = re.compile(_DELIMITER.pattern + r"|\+|'{3}|<{3}|(?:include|image|video|toc)::.*\]")
 _HEADING = re.compile(r"(={1,6}|#{1,6})\s+(.*?)(?: ={1,6})?")
 _ITEM = re.compile(r"\s*(\*+|-|\.+|\d{1,9}\.)\s+(?:\[([ x*])\]\s+)?(.*)")
 _TERM = re.compile(r"(\S.*?):{2,4}(?:\s+(.*))?")
@@ -22,19 +24,22 @@ _ADMONITIONS = ("NOTE", "TIP", "IMPORTANT", "WARNING", "CAUTION")
 
 
 def read(data: bytes) -> Reading:
-    document = _Document(decode(data))
-    text = markup.join(document.blocks())
-    return Reading((Part(text),), date=parse_date(document.attributes.get("revdate", "")))
+    front, text = front_matter.split(decode(data))
+    if front.is_draft:
+        return front_matter.DRAFT
+    parser = _AsciiDocParser(text)
+    markdown = markup.join(parser.blocks())
+    return front.reading(markdown, date=parse_date(parser.attributes.get("revdate", "")))
 
 
-class _Document:
+class _AsciiDocParser:
     def __init__(self, text: str) -> None:
-        self.attributes = dict(asciidoc_inline.BUILT_IN)
-        self._lines = self._chosen(text)
+        self.attributes = dict(asciidoc_inline.BUILT_IN_ATTRIBUTES)
+        self._lines = self._included_lines(text)
         self._outline = markup.Outline()
         self._numbers: Counter[int] = Counter()
 
-    def _chosen(self, text: str) -> Iterator[str]:
+    def _included_lines(self, text: str) -> Iterator[str]:
         """The lines that `ifdef` and `ifndef` let through. An `ifeval` lets none through."""
         conditions: list[bool] = []
         for line in map(str.rstrip, text.split("\n")):
@@ -68,7 +73,7 @@ class _Document:
                     del self.attributes[found[2]]
             elif re.fullmatch(r"\[.*\]", line):
                 style += line[1:-1]
-            elif _FENCE.fullmatch(line) or (style == "comment" and line == "--"):
+            elif _FENCE.fullmatch(line) or (_is_unseen(style) and _DELIMITER.fullmatch(line)):
                 closing = "```" if line.startswith("```") else line
                 yield self._fenced(line, list(takewhile(closing.__ne__, self._lines)), style)
                 style = ""
@@ -95,7 +100,7 @@ class _Document:
         self._numbers.clear()
 
     def _paragraph(self, lines: list[str], style: str) -> str:
-        if style == "comment" or "line-through" in style:
+        if _is_unseen(style):
             return ""
         text = " ".join(line.removesuffix(" +") for line in lines)
         if item := _ITEM.fullmatch(text):
@@ -117,7 +122,7 @@ class _Document:
         return self._outline.item(depth, label, markup.shield(self._inline(f"{mark} {text}")))
 
     def _fenced(self, fence: str, lines: list[str], style: str) -> str:
-        if fence[0] in "/+" or style == "comment":  # A comment, or raw HTML.
+        if fence[0] in "/+" or _is_unseen(style):  # A comment, or raw HTML.
             return ""
         if fence[0] != "|":
             return markup.fence("\n".join(lines))
@@ -142,6 +147,10 @@ class _Document:
             rows[-1].append((text, down, across))
             taken.update(dict.fromkeys(range(len(rows) - 1, len(rows) - 1 + down), across))
         return tables.arrange(tables.spread(rows)).markdown()
+
+
+def _is_unseen(style: str) -> bool:
+    return style == "comment" or "line-through" in style
 
 
 def _ends_paragraph(line: str) -> bool:

@@ -6,20 +6,14 @@ from collections.abc import Iterator
 from ingest_jobs.readers import markup, runs
 from ingest_jobs.readers.runs import TextRun
 
-BUILT_IN = {
-    "nbsp": " ",
-    "sp": " ",
-    "empty": "",
-    "plus": "+",
-    "vbar": "|",
-    "amp": "&",
-}  # Attributes.
+BUILT_IN_ATTRIBUTES = {"nbsp": " ", "sp": " ", "empty": "", "plus": "+", "vbar": "|", "amp": "&"}
 
 _CODE = re.compile(r"`\+?([^`]+?)\+?`")
 # Each stretch is bounded, so that a long line of unclosed marks takes linear time.
 _STRUCK = re.compile(r"\[\.?(?:line-through|strike|del)\](##?|\*|_).{1,2000}?\1")
 _EMPHASIS = re.compile(
     r"(?:\[[.#]?[\w.-]{1,40}\])?(?:(\*\*|__|##)(.{1,500}?)\1|(?<!\w)([*_#])(?=\S)(.{1,500}?)(?<=\S)\3(?!\w))"
+    r"|https?://[^\s\[]+"  # The marks in an address are a part of it.
 )
 _MACRO = re.compile(
     r"""(?P<address>(?:link:|xref:|https?://|mailto:)[^\s\[]{1,2000})\[(?P<label>[^\]]{0,500})\]
@@ -66,4 +60,4 @@ def _prose(text: str) -> TextRun:
 
 def _plain(text: str) -> str:
     """Without the marks for bold, italics and highlights, which may be nested."""
-    return _EMPHASIS.sub(lambda found: _plain(found[2] or found[4]), text)
+    return _EMPHASIS.sub(lambda m: _plain(inner) if (inner := m[2] or m[4]) else m[0], text)

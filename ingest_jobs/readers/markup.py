@@ -4,21 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-# Only what could open markup is escaped, so that the Markdown stays readable.
+# Only what could open markup is escaped, so that the Markdown stays readable. Each choice starts
+# with a plain character, which lets the search skip ordinary text quickly.
 _INLINE = re.compile(
-    r"""[\\`*]
-    | _(?![^\W_]) | (?<![^\W_])_     # Between two letters, an underscore is inert.
+    r"""\\ | ` | \*
+    | _(?![^\W_]) | _(?<![^\W_]_)     # Between two letters, an underscore is inert.
     | \](?=[(\[:])
     | <(?=\S)
     | &(?=\#?\w{1,32};)
-    | ~(?=~) | (?<=~)~
-    | \{(?=[{%\#]) | (?<=\{)[{%\#]
+    | ~(?=~) | ~(?<=~~)
+    | \{(?=[{%\#]) | \{(?<=\{\{) | %(?<=\{%) | \#(?<=\{\#)
     """,
     re.VERBOSE,
 )
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[>=|:<]|\#+(?:\s|$)|[-+](?![\w$€£])))")
 # Escapes and code are passed over. Any other bracket could end a link's label early.
-_BRACKET = re.compile(r"(\\.|(`+).*?\2)|[\[\]]")
+_BRACKET = re.compile(r"\\.|`(`*).*?`\1|\[|\]")
 _SCHEME = re.compile(r"\s*([^/?#:]*):")
 _LINK_TARGET = re.compile(r"[\s()<>\\|`]")
 HARD_BREAK = "  \n"
@@ -29,12 +30,12 @@ MONOSPACE = re.compile(r"courier|consol|menlo|monaco|mono(?!type)|cmtt", re.IGNO
 
 def escape(text: str) -> str:
     """Escape text that stands inside a line."""
-    return _INLINE.sub(r"\\\g<0>", text)
+    return _INLINE.sub(lambda found: f"\\{found[0]}", text)
 
 
 def shield(line: str) -> str:
     """Keep an escaped line from opening a heading, list, quote or table."""
-    return _BLOCK_START.sub(r"\g<0>\\", line, count=1)
+    return f"{found[0]}\\{line[found.end() :]}" if (found := _BLOCK_START.match(line)) else line
 
 
 def squeeze(text: str) -> str:
@@ -108,7 +109,7 @@ def link(label: str, address: str) -> str:
     words = label.strip()
     if not words or not address.strip():
         return label
-    safe = _BRACKET.sub(lambda found: found[1] or f"\\{found[0]}", words)
+    safe = _BRACKET.sub(lambda found: found[0] if found[0][1:] else f"\\{found[0]}", words)
     target = _LINK_TARGET.sub(lambda found: quote(found[0], safe=""), address.strip())
     return label.replace(words, f"[{safe}]({target})", 1)
 

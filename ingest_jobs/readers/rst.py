@@ -10,8 +10,9 @@ from docutils.core import publish_parts
 from docutils.parsers.rst import Directive, directives, roles
 from docutils.parsers.rst.languages import en
 
-from core.documents import Part, Reading
+from core.documents import Reading
 from ingest_jobs.readers import html, markup
+from ingest_jobs.readers.sites import front_matter
 from ingest_jobs.readers.text import decode
 
 _STRUCK = ("strike", "strikethrough", "del", "deleted", "struck")  # Roles that projects define.
@@ -90,7 +91,9 @@ def _reference(name: str, source: str, text: str, *_: Any, **__: Any) -> Any:
 
 
 def read(data: bytes) -> Reading:
-    text = decode(data)
+    front, text = front_matter.split(decode(data))
+    if front.is_draft:
+        return front_matter.DRAFT
     used = {name.lower() for name in re.findall(r"\.\. +([\w:.+-]+?) ?::(?=\s|$)", text)}
     for name in (used - en.directives.keys()) | {*_CODE, *_DROPPED, "figure"}:
         directives.register_directive(name, _Lenient)
@@ -101,4 +104,4 @@ def read(data: bytes) -> Reading:
     unfilled = set(_VARIABLE.findall(text)) - set(re.findall(r"\.\. +\|([^|\n]+)\|", text))
     text += "".join(f"\n\n.. |{name}| replace:: {markup.UNFILLED}" for name in sorted(unfilled))
     parts = publish_parts(text, writer="html5", settings_overrides=_SETTINGS)
-    return Reading((Part(html.read_fragment(parts["body"])),))
+    return front.reading(html.read_fragment(parts["body"]))

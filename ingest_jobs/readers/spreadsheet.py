@@ -1,5 +1,6 @@
 """Gathers a sheet's cells from any kind of workbook, and keeps those that are shown."""
 
+import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from ingest_jobs.readers.runs import TextRun
 from ingest_jobs.readers.tables import Row
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+_LINK_FORMULA = re.compile(r'(?:\w+:=)?HYPERLINK\(\s*"([^"#][^"]*)"\s*[,;)]', re.IGNORECASE)
 
 Area = tuple[range, range]  # Rows and columns.
 
@@ -36,6 +38,11 @@ def cell_text(pieces: Iterable[tuple[str, Font]]) -> str:
         for text, font in pieces
         if not font.struck
     )
+
+
+def formula_address(formula: str) -> str:
+    """Where a HYPERLINK formula leads. It is empty for any other formula."""
+    return found[1] if (found := _LINK_FORMULA.match(formula)) else ""
 
 
 @dataclass

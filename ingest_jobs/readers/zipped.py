@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -78,7 +79,10 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.flag_bits & _ENCRYPTED:
         raise UnreadableError(limits.LOCKED)
     limits.check_size(member.file_size, limits.MAX_FILE_BYTES)
-    return archive.read(member)
+    try:
+        return archive.read(member)
+    except (zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
+        raise UnreadableError("It could not be unpacked. Make the archive again.") from error
 
 
 def _located(reading: Reading, path: PurePosixPath) -> Iterator[Part]:

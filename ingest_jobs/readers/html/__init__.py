@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 
-from core.documents import Part, Reading
+from core.documents import Reading
 from ingest_jobs.readers import markup
 from ingest_jobs.readers.dates import parse_date
 from ingest_jobs.readers.html import visibility
@@ -13,8 +13,6 @@ from ingest_jobs.readers.html.content import content
 from ingest_jobs.readers.html.flow import to_markdown
 from ingest_jobs.readers.sites import front_matter, templates
 from ingest_jobs.readers.text import decode
-
-__all__ = ["read", "read_fragment", "to_markdown"]
 
 _DATES = (
     "meta[property='article:modified_time']",
@@ -28,7 +26,7 @@ def read(data: bytes) -> Reading:
     source = decode(data)
     front, rest = front_matter.split(source)
     if front.is_draft:
-        return Reading((), is_draft=True)
+        return front_matter.DRAFT
     if rest != source:  # Front matter is what makes a site generator take it for a template.
         source = templates.render(rest, front, is_mdx=False)
     page = visibility.parse(source)
@@ -36,12 +34,8 @@ def read(data: bytes) -> Reading:
     head = page.css_first("head > title")
     stated = (parse_date(tag.attrs.get("content") or "") for q in _DATES for tag in page.css(q))
     text = to_markdown(content(page.body)) if page.body else ""
-    return Reading(
-        (Part(front.with_shown_fields(text)),),
-        front.title or (markup.squeeze(head.text()) if head else "") or None,
-        front.date or next(filter(None, stated), None),
-        status=front.status,
-    )
+    title = markup.squeeze(head.text()) if head else ""
+    return front.reading(text, title or None, next(filter(None, stated), None))
 
 
 def _apply_base(page: LexborHTMLParser) -> None:

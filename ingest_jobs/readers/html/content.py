@@ -10,6 +10,9 @@ _NEVER_CONTENT = (
     "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=dialog],"
     "[role=alertdialog], [role=menu], .mw-editsection"
 )
+_MAYBE_FURNITURE = (
+    "header, footer, aside, :is(div, ul, ol, table, a, section, form):is([class], [id])"
+)
 _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|toc|header|footer"
     r"|pagination|pager|share|social|skip|catlinks|dropdown|related)(?![a-z])"
@@ -22,7 +25,7 @@ def content(body: LexborNode) -> LexborNode:
     root = _main(body)
     remove(node for node in root.css("button") if not _is_accordion(node))
     remove(node for node in root.css("a[href^='#']") if node.text().strip() in ("#", "¶", "§"))
-    candidates = root.css("header, footer, aside, div, ul, ol, table, a, section, form")
+    candidates = root.css(_MAYBE_FURNITURE)
     remove(node for node in candidates if node.mem_id != root.mem_id and _is_furniture(node))
     return root
 

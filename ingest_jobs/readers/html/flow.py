@@ -15,6 +15,7 @@ _CONTAINERS = {
     *("dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li"),
     *("main", "p", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr"),
 }
+_PLAIN_WRAPPERS = ("span", "b", "i", "em", "strong")
 _STRUCTURES = "pre, table, h1, h2, h3, h4, h5, h6, blockquote, details"
 _LINE_BREAK = "\0"  # Stands for <br> while white space is folded. Parsed HTML never holds it.
 
@@ -44,6 +45,8 @@ class _Flow:
         tag = node.tag or ""
         if tag == "-text":
             self._literal.append(node.text_content or "")
+        elif tag == "a" and (address := _address(node)):
+            self._link(node, address)
         elif tag == "br":
             self._literal.append(_LINE_BREAK)
         elif _is_inline_code(node):
@@ -52,8 +55,8 @@ class _Flow:
             self._literal.append(markup.raised(node.text()))
         elif tag == "input":
             self._literal.append(_input(node))
-        elif tag == "a" and (address := _address(node)):
-            self._link(node, address)
+        elif tag in _PLAIN_WRAPPERS:
+            self._children(node)
         elif (block := _block(node)) is not None:
             self._close()
             self._blocks.append(block)
@@ -66,9 +69,7 @@ class _Flow:
 
     def _link(self, node: LexborNode, address: str) -> None:
         text = node.text()
-        only = node.child
-        is_plain = only is not None and only.tag == "-text" and only.next is None
-        label = markup.escape(text) if is_plain else " ".join(_Flow().blocks(node))
+        label = markup.escape(text) if _is_only_text(node) else " ".join(_Flow().blocks(node))
         self._literal.append(" " if text[:1].isspace() else "")
         self._write("")
         if self._written[-2].endswith("!"):  # It would make the link an image.
@@ -100,8 +101,16 @@ def _address(anchor: LexborNode) -> str:
     address = (anchor.attrs.get("href") or "").strip()
     if address == "#" or not markup.is_address(address):
         return ""
-    has_elements = next(anchor.iter(), None) is not None
-    return "" if has_elements and anchor.css_first(f"ul, ol, {_STRUCTURES}") else address
+    is_label = _is_only_text(anchor) or not anchor.css_first(f"ul, ol, {_STRUCTURES}")
+    return address if is_label else ""
+
+
+def _is_only_text(node: LexborNode) -> bool:
+    """Whether it holds one text, however many plain wrappers lie around that."""
+    only = node.child
+    if only is None or only.next is not None or _is_inline_code(only):
+        return False
+    return only.tag == "-text" or (only.tag in _PLAIN_WRAPPERS and _is_only_text(only))
 
 
 def _input(node: LexborNode) -> str:

@@ -20,6 +20,10 @@ _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hi
 _STRIKING_STYLE = re.compile(r"text-decoration(?:-line)?\s*:[^;}]*line-through", re.I)
 _STYLE_SHEET = re.compile(r"(<style\b[^<>]*>)((?:[^<]++|<(?!/style))*+)", re.IGNORECASE)
 _CHANGES_WHAT_IS_SEEN = re.compile(r"display|visibility|text-decoration", re.IGNORECASE)
+# css_inline passes over every @media block, so those that hold at a desk are unwrapped.
+_ON_A_WIDE_SCREEN = re.compile(
+    r"@media(?:\s|only|screen|all|and|,|\(min-width[^(){}]*\))++\{((?:[^{}]*+\{[^{}]*+\})*+)\s*\}"
+)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _FOLD_NAME = re.compile(r"(?<![a-z])(?:tab|accordion|collaps|faq|answer)(?!le)", re.I)
 # Where a set of tabs has its titles, and its panels: by ARIA, MkDocs and Sphinx.
@@ -48,7 +52,7 @@ def remove(nodes: Iterable[LexborNode]) -> None:
 def _with_styles_applied(source: str) -> str:
     """Only the page's own style sheets count. Linked ones are never fetched."""
     sheets = (css for tag, css in _STYLE_SHEET.findall(source) if "print" not in tag.lower())
-    css = "\n".join(filter(_CHANGES_WHAT_IS_SEEN.search, sheets))
+    css = _ON_A_WIDE_SCREEN.sub(r"\1", "\n".join(filter(_CHANGES_WHAT_IS_SEEN.search, sheets)))
     if not (_HIDING_STYLE.search(css) or _STRIKING_STYLE.search(css)):
         return source
     import css_inline

@@ -1,6 +1,8 @@
 """Reads Markdown as a documentation site would publish it, and gives plain Markdown."""
 
-from core.documents import Part, Reading
+from dataclasses import replace
+
+from core.documents import Reading
 from ingest_jobs.readers.markdown import embedded_html, extensions
 from ingest_jobs.readers.sites import code, front_matter, templates
 from ingest_jobs.readers.text import decode
@@ -9,9 +11,8 @@ from ingest_jobs.readers.text import decode
 def read(data: bytes, *, is_mdx: bool = False) -> Reading:
     front, body = front_matter.split(decode(data))
     if front.is_draft:
-        return Reading((), is_draft=True)
+        return front_matter.DRAFT
     body = templates.render(code.fence_indented(body), front, is_mdx=is_mdx)
     masked = code.Masked(body)
     body = masked.restore(embedded_html.convert(extensions.rewrite(masked.text), masked.restore))
-    text = front.with_shown_fields(body.strip("\n"))
-    return Reading((Part(text),), front.title, front.date, status=front.status, has_slugs=True)
+    return replace(front.reading(body.strip("\n")), has_slugs=True)

@@ -67,7 +67,8 @@ _REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]
         ("{", rf"\{{(?::[ \t]*|(?<=[)\]]\{{) *)(?:{_ATTRIBUTE}[ \t]*)+\}}", _attributes),
         ("{", rf"\{{ *(?=[.#]){_ATTRIBUTE}(?: +{_ATTRIBUTE})* *\}}(?=[ \t]*$)", _attributes),
         ("==", r"==(?<![\w=/]==)([^\s=](?:[^=\n]*[^\s=])?)==(?![\w=])", r"\1"),
-        ("~", r"~(?<!\S~)[^\s~/.](?:[^~\n]*[^\s~])?~(?![\w~/])", ""),  # GitHub strikes this out.
+        # GitHub strikes this out. Before an amount, a tilde means "about".
+        ("~", r"~(?<!\S~)[^\s~/.](?:[^~\n]*[^\s~(])?~(?![\w~/$¢-¥₠-₿])", ""),
         (" ^", r" \^[A-Za-z0-9-]{4,}$", ""),  # The id of an Obsidian block.
         ("^[", r"\^\[([^\[\]\n]+)\](?![(\[])", r" (\1)"),
         (":", r":(?:material|octicons|fontawesome|simple)-[a-z0-9-]+:", _icon),

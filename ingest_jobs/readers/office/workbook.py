@@ -1,7 +1,6 @@
 """Reads Excel workbooks: each visible sheet, with its values as they are shown."""
 
 import datetime as dt
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -23,7 +22,6 @@ from ingest_jobs.readers.partial import with_warning
 from ingest_jobs.readers.spreadsheet import LAST_COLUMN, Area, Font, Sheet, SheetCell
 
 _FORMULA = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}f"
-_LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"#][^"]*)"\s*[,)]', re.IGNORECASE)
 
 
 class _Parser(WorkSheetParser):
@@ -38,8 +36,7 @@ class _Parser(WorkSheetParser):
         cell = super().parse_cell(element)
         if (formula := element.findtext(_FORMULA)) is not None:
             self.lacks_results |= cell["value"] is None and element.get("t") != "str"
-            if link := _LINK_FORMULA.match(formula):
-                cell["address"] = link[1]
+            cell["address"] = spreadsheet.formula_address(formula)
         return cell
 
 

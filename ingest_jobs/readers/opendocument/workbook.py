@@ -20,7 +20,6 @@ _STYLES, _SHEET, _COLUMN, _ROW = (
     *(f"{TABLE}{name}" for name in ("table", "table-column", "table-row")),
 )
 _DEFAULT_STYLE = f"{TABLE}default-cell-style-name"
-_LINK_FORMULA = re.compile(r'\w+:=HYPERLINK\(\s*"([^"#][^"]*)"\s*[;)]', re.IGNORECASE)
 
 
 def read(data: bytes) -> Reading:
@@ -97,8 +96,7 @@ class _SheetBuilder:
             text = tables.cell(value)
         if value.startswith("-") and re.search("[1-9]", text) and not SIGN.search(text):
             text = f"-{text}"  # The format shows the sign by colour alone.
-        if link := _LINK_FORMULA.match(cell.get(f"{TABLE}formula", "")):
-            text = markup.link(text, link[1])
+        text = markup.link(text, spreadsheet.formula_address(cell.get(f"{TABLE}formula", "")))
         return SheetCell(column, text, all(isinstance(x, Paragraph) and x.bold for x in contents))
 
 

@@ -5,8 +5,11 @@ import html
 import json
 import re
 
+from core.documents import Part, Reading
 from ingest_jobs.readers import markup
 from ingest_jobs.readers.dates import parse_date
+
+DRAFT = Reading((), is_draft=True)
 
 _KEY = r"[\"']?[\w.-]+(?: [\w.-]+){0,4}[\"']?"
 _FENCED = re.compile(
@@ -72,7 +75,14 @@ class FrontMatter:
                 return word.replace("superceded", "superseded").capitalize()
         return None
 
-    def with_shown_fields(self, markdown: str) -> str:
+    def reading(
+        self, markdown: str, title: str | None = None, date: dt.date | None = None
+    ) -> Reading:
+        """`title` and `date` are those that the rest of the page states, which come second."""
+        parts = (Part(self._with_shown_fields(markdown)),)
+        return Reading(parts, self.title or title, self.date or date, status=self.status)
+
+    def _with_shown_fields(self, markdown: str) -> str:
         """Put the fields that people ask about at the top of the page, below its title."""
         fields = (f"{key.capitalize()}: {self.get(key)}" for key in filter(self.get, _SHOWN_KEYS))
         end = title.end() if (title := _OPENING_HEADING.match(markdown)) else 0

@@ -74,3 +74,13 @@ def test_what_a_reader_does_not_see_is_left_out(unseen):
 )
 def test_markup_inside_a_line(source, shown):
     assert blocks(source) == [shown]
+
+
+@pytest.mark.parametrize("style", ["comment", ".line-through"])
+@pytest.mark.parametrize("delimiter", ["--", "====", "----"])
+def test_a_whole_block_can_be_a_comment_or_struck_out(style, delimiter):
+    assert blocks(f"[{style}]\n{delimiter}\nOld.\n\nOlder.\n{delimiter}\n\nNew.") == ["New."]
+
+
+def test_an_address_keeps_its_underscores():
+    assert blocks("https://x.test/_a_/b__c__d[Docs]") == ["[Docs](https://x.test/_a_/b__c__d)"]

@@ -80,3 +80,10 @@ def test_the_owner_and_status_are_text_below_the_title():
 def test_a_page_that_is_not_in_force_says_so_above_each_passage(fields, word):
     found = passages(f"---\n{fields}\n---\nA.\n\n## Queue\n\nB.")
     assert [section for section, _ in found] == [word, f"{word} > Queue"]
+
+
+@pytest.mark.parametrize("suffix", [".adoc", ".rst"])
+def test_a_site_puts_front_matter_on_its_other_kinds_of_page_too(suffix):
+    assert registry.read(b"---\ndraft: true\n---\nPay rises.", suffix).is_draft
+    reading = registry.read(b"---\ntitle: Pay\n---\nPay rises.", suffix)
+    assert (reading.title, reading.parts[0].markdown) == ("Pay", "Pay rises.")

@@ -167,3 +167,16 @@ End.
         ("", "End."),
     ]
     assert links(source, ".rst") == [("the form", "https://a.test/f"), ("pay", "../pay.rst")]
+
+
+@pytest.mark.parametrize(
+    ("css", "is_seen"),
+    [
+        ("@media screen { .a { display: none } }", False),
+        ("@media print { .a { display: none } }", True),
+        ("@media screen and (max-width: 600px) { .a { display: none } }", True),
+        (".a { display: none } @media (min-width: 600px) { .a { display: block } }", True),
+    ],
+)
+def test_a_page_is_read_as_a_wide_screen_shows_it(css, is_seen):
+    assert ("£40" in markdown(f"<style>{css}</style><p>Cap<p class=a>£40", ".html")) == is_seen

@@ -103,3 +103,11 @@ def test_a_bad_file_in_a_zip_is_reported_and_the_rest_are_read():
     reading = registry.read(zipped({"a.docx": "Just text.", "b.txt": "Dock 6."}), ".zip")
     assert [part.location for part in reading.parts] == ["b.txt"]
     assert "a.docx was not read. It is damaged" in reading.warning
+
+
+def test_a_member_that_cannot_be_unpacked_loses_no_other():
+    data = bytearray(zipped({"a.txt": "Dock 5. " * 9, "b.txt": "Dock 6."}))
+    data[data.index(b"a.txt") + 8] ^= 0xFF
+    reading = registry.read(bytes(data), ".zip")
+    assert [part.location for part in reading.parts] == ["b.txt"]
+    assert "a.txt was not read. It could not be unpacked" in reading.warning

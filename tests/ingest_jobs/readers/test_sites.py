@@ -205,3 +205,15 @@ def test_any_mix_of_syntax_gives_clean_chunks(source):
     for chunk in chunks(source):
         assert not re.search(r"[\x00-\x08]", chunk.searchable)
         assert all(chunk.text[link.start : link.end].strip() for link in chunk.links)
+
+
+@pytest.mark.parametrize(
+    "page", ["It costs ~$5 a month (~$60 a year).", "Allow ~£40-~£50.", "Wait ~1 hour (~ 60 min)."]
+)
+def test_a_tilde_that_means_about_strikes_nothing_out(page):
+    assert text(page) == page
+
+
+def test_a_comment_inside_braces_ends_where_it_is_closed():
+    assert text("Write { /* a */ b } there.\n\nThe cap is 40.").endswith("The cap is 40.")
+    assert text("{/* a */ /* b */}The cap is 40.") == "The cap is 40."
