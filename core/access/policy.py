@@ -29,8 +29,8 @@ class Whereabouts:
 
 
 @dataclass(frozen=True)
-class _Sighting:
-    """A document as one root of a source sees it."""
+class _RelativePath:
+    """Where a document lies below one root of a source."""
 
     path: str
     depth: int  # How many folders lie between the two.
@@ -95,7 +95,7 @@ class _SourceScope:
 
     def omission(self, document: Whereabouts) -> Omission | None:
         locators = self.locators(document)
-        paths = [sighting.path for sighting in _sightings(self._own, locators)]
+        paths = [each.path for each in _relative_paths(self._own, locators)]
         if not paths:
             return _ELSEWHERE
         holds_files = self.config.kind in ("folder", "git", "drive")
@@ -117,11 +117,11 @@ class _SourceScope:
 
         What it excludes is usually for nobody, so the other gets that only by singling it out.
         """
-        if other is self or not (sightings := _sightings(self._shared, locators)):
+        if other is self or not (covered := _relative_paths(self._shared, locators)):
             return False
         mine, theirs = self.config, other.config
-        depth = min((seen.depth for seen in _sightings(other._shared, locators)), default=0)
-        for seen in sightings:
+        depth = min((seen.depth for seen in _relative_paths(other._shared, locators)), default=0)
+        for seen in covered:
             is_inner = seen.depth < depth
             if is_inner and mine.kind == "folder" and (theirs.is_open or theirs.kind == "folder"):
                 return True  # The whole folder, whatever its patterns.
@@ -141,9 +141,11 @@ def _folded(roots: Iterable[Root]) -> list[Root]:
     return [Root(fold(root.base), fold(root.within)) for root in roots]
 
 
-def _sightings(roots: Sequence[Root], locators: Sequence[str]) -> list[_Sighting]:
+def _relative_paths(roots: Sequence[Root], locators: Sequence[str]) -> list[_RelativePath]:
     return [
-        _Sighting(locator.removeprefix(root.base), locator.count("/", len(root.base + root.within)))
+        _RelativePath(
+            locator.removeprefix(root.base), locator.count("/", len(root.base + root.within))
+        )
         for root in roots
         for locator in locators
         if f"{locator}/".startswith(root.base + root.within)

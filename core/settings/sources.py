@@ -6,9 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
@@ -20,78 +18,20 @@ from pydantic import (
 
 from core.settings.cron import CronLine
 from core.settings.paths import LocalPath
-
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_NO_SECRETS = "must hold no password or token; secrets come from the environment"
-
-
-def _web_address(text: str) -> str:
-    parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("must be a full address that starts with https:// or http://")
-    if "@" in parts.netloc:
-        raise ValueError(_NO_SECRETS)
-    return text
-
-
-def _api_address(text: str) -> str:
-    parts = urlsplit(_web_address(text))
-    if parts.scheme != "https" and parts.hostname not in _LOOPBACK:
-        raise ValueError("must start with https://, because a token is sent to it")
-    return text.rstrip("/")
+from core.settings.source_fields import (
+    ApiAddress,
+    ChannelIds,
+    DriveId,
+    GroupIds,
+    NotionIds,
+    Patterns,
+    SpaceKeys,
+    WebAddress,
+    notion_id,
+)
 
 
-def _pattern(text: str) -> str:
-    """People also write `./drafts` and, on Windows, `drafts\\old`."""
-    from pathspec import GitIgnoreSpec
-
-    pattern = re.sub(r"^\./", "/", text.replace("\\", "/"))
-    pattern = re.sub(r"^#", "[#]", pattern)  # It would start a comment.
-    try:
-        compiled = GitIgnoreSpec.from_lines([pattern]).patterns
-    except (ValueError, re.error):
-        compiled = []
-    if not any(each.include is not None for each in compiled):
-        raise ValueError("is not a pattern such as drafts/ or *.pdf")
-    return pattern
-
-
-def _id(pattern: str, complaint: str) -> AfterValidator:
-    """Checks an id, and picks it out of its surroundings where the pattern allows any."""
-
-    def pick(text: str) -> str:
-        if found := re.fullmatch(pattern, text):
-            return found["id"]
-        raise ValueError(complaint)
-
-    return AfterValidator(pick)
-
-
-_ONE_OR_MANY = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
-_WebAddress = Annotated[str, AfterValidator(_web_address)]
-ApiAddress = Annotated[str, AfterValidator(_api_address)]
-_Texts = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], _ONE_OR_MANY]
-_Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], _ONE_OR_MANY]
-_Channel = Annotated[
-    str, _id(r"(?P<id>[CGD][A-Z0-9_]+)", "must be a channel's id, such as C0123ABCD, not its name")
-]
-_Group = Annotated[
-    str, _id(r"(?P<id>S[A-Z0-9_]+)", "must be a user group's id, such as S0123ABCD, not its name")
-]
-_NOTION_ID = r"([^?#]*[-/])?(?P<id>[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12})/?([?#].*)?"
-_NotionId = Annotated[
-    str, _id(_NOTION_ID, "must be the link to a Notion page or database, or its id")
-]
-_DriveId = Annotated[
-    str,
-    _id(
-        r"(.*/folders/|.*[?&]id=)?(?P<id>[\w-]+)/?([?&#].*)?",
-        "must be the link to a Drive folder, or its id",
-    ),
-]
-
-
-class _Source(BaseModel):
+class _SourceTable(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, hide_input_in_errors=True
     )
@@ -99,16 +39,12 @@ class _Source(BaseModel):
     name: str = Field(
         min_length=1, max_length=80, description="Names the source in replies and in `status`."
     )
-    channels: Annotated[tuple[_Channel, ...], _ONE_OR_MANY] = Field(
-        (), description="Slack channel ids that may see it."
-    )
-    groups: Annotated[tuple[_Group, ...], _ONE_OR_MANY] = Field(
-        (), description="Slack user group ids that may see it."
-    )
+    channels: ChannelIds = Field((), description="Slack channel ids that may see it.")
+    groups: GroupIds = Field((), description="Slack user group ids that may see it.")
     open: bool | None = Field(None, description="`true` lets every full member see it.")
     schedule: CronLine | None = Field(None, description="A cron line, in place of the shared one.")
-    include: _Patterns = Field((), description="If given, only paths that match are read.")
-    exclude: _Patterns = Field((), description="Paths that match are left out.")
+    include: Patterns = Field((), description="If given, only paths that match are read.")
+    exclude: Patterns = Field((), description="Paths that match are left out.")
     speaker_notes: bool = Field(False, description="`true` also reads the notes under slides.")
 
     @property
@@ -139,7 +75,7 @@ class _Source(BaseModel):
         return self
 
 
-class _GuardedSource(_Source):
+class _GuardedSourceTable(_SourceTable):
     """A source with permissions of its own, which Slack knows nothing of."""
 
     @model_validator(mode="after")
@@ -155,10 +91,10 @@ class _GuardedSource(_Source):
 _PUBLISHED = "`base_url` is the site that is built from the files, so addresses don't end in `.md`."
 
 
-class FolderConfig(_Source):
+class FolderConfig(_SourceTable):
     kind: Literal["folder"] = "folder"
     path: LocalPath = Field(description="The folder, read with its subfolders.")
-    base_url: _WebAddress | None = Field(
+    base_url: WebAddress | None = Field(
         None, description="Citations link to this plus the file's path."
     )
     published: bool = Field(False, description=_PUBLISHED)
@@ -171,13 +107,13 @@ class FolderConfig(_Source):
         return path
 
 
-class GitConfig(_Source):
+class GitConfig(_SourceTable):
     kind: Literal["git"] = "git"
     url: str = Field(min_length=1, description="What `git clone` takes: an address or a path.")
     branch: str | None = Field(
         None, pattern=r"^[^-+\s:*][^\s:*]*$", description="A branch or tag, if not the default."
     )
-    base_url: _WebAddress | None = Field(
+    base_url: WebAddress | None = Field(
         None, description="Citations link to this plus the file's path, if the host is unusual."
     )
     published: bool = Field(False, description=_PUBLISHED)
@@ -191,34 +127,34 @@ class GitConfig(_Source):
         return url
 
 
-class WebsiteConfig(_Source):
+class WebsiteConfig(_SourceTable):
     kind: Literal["website"] = "website"
-    url: _WebAddress = Field(description="A sitemap, or a page to crawl down from.")
+    url: WebAddress = Field(description="A sitemap, or a page to crawl down from.")
     max_pages: int = Field(2000, ge=1, le=50_000, description="A larger site is refused.")
 
 
-class ConfluenceConfig(_GuardedSource):
+class ConfluenceConfig(_GuardedSourceTable):
     kind: Literal["confluence"] = "confluence"
     url: ApiAddress = Field(description="The site, such as https://example.atlassian.net.")
     email: str = Field(description="The account that owns CITEWELL_CONFLUENCE_TOKEN.")
-    spaces: _Texts = Field(min_length=1, description="The keys of the spaces to read.")
+    spaces: SpaceKeys = Field(min_length=1, description="The keys of the spaces to read.")
 
 
-class NotionConfig(_GuardedSource):
+class NotionConfig(_GuardedSourceTable):
     kind: Literal["notion"] = "notion"
-    pages: Annotated[tuple[_NotionId, ...], _ONE_OR_MANY] = Field(
+    pages: NotionIds = Field(
         min_length=1, description="Links to pages or databases, read with all that is under them."
     )
 
     @property
     def excluded_ids(self) -> list[str]:
         """The pages that `exclude` names by link or id, which a new title does not change."""
-        return [found["id"] for line in self.exclude if (found := re.fullmatch(_NOTION_ID, line))]
+        return list(filter(None, map(notion_id, self.exclude)))
 
 
-class DriveConfig(_GuardedSource):
+class DriveConfig(_GuardedSourceTable):
     kind: Literal["drive"] = "drive"
-    folder: _DriveId = Field(description="The link to a folder or a shared drive.")
+    folder: DriveId = Field(description="The link to a folder or a shared drive.")
 
 
 def _kind(source: Any) -> Any:

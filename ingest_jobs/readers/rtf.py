@@ -8,16 +8,16 @@ from typing import NamedTuple
 from core.documents import Part, Reading
 from ingest_jobs.readers import paragraphs, symbols
 from ingest_jobs.readers.paragraphs import Cell, Content, Paragraph
-from ingest_jobs.readers.rtf_text import Look, pieces
+from ingest_jobs.readers.rtf_text import CharacterFormat, pieces
 from ingest_jobs.readers.runs import TextRun
 
 
-class _Ended(NamedTuple):
+class _EndedParagraph(NamedTuple):
     """A paragraph, or nothing if it is blank, with the control word that ended it."""
 
     contents: list[Content]
     end: str
-    look: Look
+    look: CharacterFormat
 
 
 def read(data: bytes) -> Reading:
@@ -28,22 +28,22 @@ def read(data: bytes) -> Reading:
     return Reading((Part(paragraphs.document(contents)),))
 
 
-def _is_in_table(paragraph: _Ended) -> bool:
+def _is_in_table(paragraph: _EndedParagraph) -> bool:
     return paragraph.look.in_table or paragraph.end in ("cell", "row")
 
 
-def _paragraphs(data: bytes) -> Iterator[_Ended]:
-    found: list[tuple[str, Look]] = []
+def _paragraphs(data: bytes) -> Iterator[_EndedParagraph]:
+    found: list[tuple[str, CharacterFormat]] = []
     for text, look in pieces(data):
         if look.ends:
-            yield _Ended(_paragraph(found), look.ends, look)
+            yield _EndedParagraph(_paragraph(found), look.ends, look)
             found = []
         elif not look.unseen:
             found.append((symbols.translate(text, look.font), look))
-    yield _Ended(_paragraph(found), "par", Look())
+    yield _EndedParagraph(_paragraph(found), "par", CharacterFormat())
 
 
-def _paragraph(found: list[tuple[str, Look]]) -> list[Content]:
+def _paragraph(found: list[tuple[str, CharacterFormat]]) -> list[Content]:
     looks = [look for text, look in found if text.strip() and not look.is_label]
     if not looks:
         return []
@@ -60,7 +60,7 @@ def _paragraph(found: list[tuple[str, Look]]) -> list[Content]:
     return [paragraph]
 
 
-def _table(found: list[_Ended]) -> list[Content]:
+def _table(found: list[_EndedParagraph]) -> list[Content]:
     rows: list[tuple[list[Cell], tuple[int, ...]]] = []
     cells: list[Cell] = [[]]
     for contents, end, look in found:

@@ -21,7 +21,7 @@ _HIDING = frozenset({"v", "strike", "striked", "deleted"})
 _UNTOUCHED = 25  # The result of a check box that still shows its default.
 
 
-class Look(NamedTuple):
+class CharacterFormat(NamedTuple):
     font: str = ""
     bold: bool = False
     raised: bool = False
@@ -36,7 +36,7 @@ class Look(NamedTuple):
     edges: tuple[int, ...] = ()  # At a row's end, where each of its cells stops.
 
 
-def pieces(data: bytes) -> Iterator[tuple[str, Look]]:
+def pieces(data: bytes) -> Iterator[tuple[str, CharacterFormat]]:
     # A picture may be stored as raw bytes, which are no text in any encoding.
     source = data.decode("latin-1") if rb"\bin" in data else decode(data)
     source = re.sub("[\0-\2]", " ", source[source.index(r"{\rtf", 0, 100) :])
@@ -51,14 +51,14 @@ def pieces(data: bytes) -> Iterator[tuple[str, Look]]:
 
 class _Marker:
     def __init__(self, fonts: dict[str, str]) -> None:
-        self.numbers = {Look(): 0}
+        self.numbers = {CharacterFormat(): 0}
         self._fonts = fonts
         self._instruction = ""  # Of the latest field.
         self._values: dict[str, int] = {}  # The latest settings of a check box.
         self._edges: list[int] = []
 
     def marked(self, source: str) -> Iterator[str]:
-        groups, at = [Look()], 0
+        groups, at = [CharacterFormat()], 0
         while token := _TOKEN.match(source, at):
             at, before = token.end(), groups[-1]
             word = "par" if token[0] in ("\\\n", "\\\r") else token[1]
@@ -84,10 +84,10 @@ class _Marker:
         if len(groups) > 1:
             raise ValueError("The file ends inside a group.")
 
-    def _mark(self, look: Look) -> str:
+    def _mark(self, look: CharacterFormat) -> str:
         return f"{{}}\x01{self.numbers.setdefault(look, len(self.numbers))}\x02"
 
-    def _changed(self, look: Look, word: str, number: int) -> Look:
+    def _changed(self, look: CharacterFormat, word: str, number: int) -> CharacterFormat:
         match word:
             case "plain":
                 return look._replace(font="", bold=False, raised=False, unseen=frozenset())

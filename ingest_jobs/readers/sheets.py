@@ -11,7 +11,7 @@ _LONGEST_TITLE = 100
 
 
 @dataclass
-class _Block:
+class _Region:
     """Rows that belong together, each as wide as the sheet and blank outside the block."""
 
     rows: dict[int, Row]  # By row number.
@@ -60,10 +60,10 @@ def with_bold_groups(table: tables.Table, bold: Set[str]) -> tables.Table:
     return replace(table, body=body)
 
 
-def _blocks(rows: dict[int, Row]) -> Iterator[_Block]:
+def _blocks(rows: dict[int, Row]) -> Iterator[_Region]:
     """Cut at empty rows, then at empty columns that part two tables, and so on."""
     for _, run in groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0]):
-        band = _Block({number: rows[number] for _, number in run})
+        band = _Region({number: rows[number] for _, number in run})
         if sides := _side_by_side(band):
             for side in sides:
                 yield from _blocks(side.rows)
@@ -71,7 +71,7 @@ def _blocks(rows: dict[int, Row]) -> Iterator[_Block]:
             yield band
 
 
-def _side_by_side(band: _Block) -> tuple[_Block, _Block] | None:
+def _side_by_side(band: _Region) -> tuple[_Region, _Region] | None:
     """An empty column may be mere spacing, unless the sides differ in height or repeat a name."""
     columns = band.columns
     for index in range(2, len(columns) - 1):
@@ -89,14 +89,14 @@ def _side_by_side(band: _Block) -> tuple[_Block, _Block] | None:
     return None
 
 
-def _cut(band: _Block, at: int) -> tuple[_Block, _Block]:
+def _cut(band: _Region, at: int) -> tuple[_Region, _Region]:
     rows = band.rows.items()
     left = {n: row[:at] + [""] * (len(row) - at) for n, row in rows if any(row[:at])}
     right = {n: [""] * at + row[at:] for n, row in rows if any(row[at:])}
-    return _Block(left), _Block(right)
+    return _Region(left), _Region(right)
 
 
-def _rejoined(blocks: Iterator[_Block], bold_rows: Set[int]) -> Iterator[_Block]:
+def _rejoined(blocks: Iterator[_Region], bold_rows: Set[int]) -> Iterator[_Region]:
     """Put titles with the table below them, and mend a table that an empty row interrupts."""
     current = None
     sample: list[Row] = []  # The first records of the current table.
@@ -114,10 +114,10 @@ def _rejoined(blocks: Iterator[_Block], bold_rows: Set[int]) -> Iterator[_Block]
             sample = (sample + rows)[:20]
         else:
             yield from [current] if current else []
-            current, sample = _Block(labels | block.rows), rows
+            current, sample = _Region(labels | block.rows), rows
         labels = {}
     yield from [current] if current else []
-    yield from [_Block(labels)] if labels else []
+    yield from [_Region(labels)] if labels else []
 
 
 def _continues(above: list[Row], rows: list[Row], *, adjoins: bool) -> bool:

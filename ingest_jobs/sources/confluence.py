@@ -32,7 +32,7 @@ _UNKNOWN = Omission(
 )
 
 
-class _Listing(BaseModel, Generic[Shape]):
+class _ResultPage(BaseModel, Generic[Shape]):
     results: list[Shape]
     next: str | None = Field(None, validation_alias=AliasPath("_links", "next"))
     base: str | None = Field(None, validation_alias=AliasPath("_links", "base"))
@@ -50,7 +50,7 @@ class _Space(BaseModel):
         return [self.key, self.alias or self.key]
 
 
-class _Page(BaseModel):
+class _WikiPage(BaseModel):
     id: str
     title: str
     status: str
@@ -78,7 +78,7 @@ class _Folder(BaseModel):
     title: str
 
 
-class _Person(BaseModel):
+class _Account(BaseModel):
     name: str = Field("", validation_alias="displayName")
 
 
@@ -117,7 +117,7 @@ class ConfluenceSource:
 
     def withdrew(self, entry: Entry) -> bool:
         # A page that is restricted against the token's own account is simply not listed.
-        page = self._http.find(_Page, f"{self._wiki}/api/v2/pages/{entry.ref}")
+        page = self._http.find(_WikiPage, f"{self._wiki}/api/v2/pages/{entry.ref}")
         return page is None or page.status != "current"
 
     def close(self) -> None:
@@ -128,7 +128,7 @@ class ConfluenceSource:
         if space.status == "archived":
             yield PassedOver(f"{key}/", _ARCHIVED)
             return
-        listed = self._list(_Page, f"spaces/{space.id}/pages", status="current")
+        listed = self._list(_WikiPage, f"spaces/{space.id}/pages", status="current")
         pages = {page.id: page for page in listed if page.status == "current"}
         tree = _Tree(self._http, self._wiki, pages)
         for page in sorted(pages.values(), key=lambda page: page.id):
@@ -163,7 +163,7 @@ class ConfluenceSource:
         def read(link: str | None) -> tuple[list[Shape], str | None]:
             # Only the link's query is used, so a reply cannot send the token elsewhere.
             query = urlsplit(link).query if link else urlencode({**params, "limit": 250})
-            page = self._http.get(_Listing[shape], f"{self._wiki}/api/v2/{path}?{query}")  # type: ignore[valid-type]
+            page = self._http.get(_ResultPage[shape], f"{self._wiki}/api/v2/{path}?{query}")  # type: ignore[valid-type]
             self._site = page.base or self._site
             return page.results, page.next
 
@@ -171,25 +171,25 @@ class ConfluenceSource:
 
     def _look_up_name(self, account_id: str) -> str:
         url = f"{self._wiki}/rest/api/user?{urlencode({'accountId': account_id})}"
-        person = self._http.find(_Person, url, absent=(400, *_UNSEEN_OR_UNSCOPED))
+        person = self._http.find(_Account, url, absent=(400, *_UNSEEN_OR_UNSCOPED))
         return person.name if person else ""
 
 
 class _Tree:
     """One listing's view of a space. A restriction changes no version, so none is remembered."""
 
-    def __init__(self, http: Http, wiki: str, pages: Mapping[str, _Page]) -> None:
+    def __init__(self, http: Http, wiki: str, pages: Mapping[str, _WikiPage]) -> None:
         self._http, self._wiki, self._pages = http, wiki, pages
         self._above: dict[str, list[_Ancestor] | None] = {}
         self._readers: dict[str, _Readers | None] = {}
         self._title = cache(self._look_up_title)
 
-    def path(self, page: _Page) -> str:
+    def path(self, page: _WikiPage) -> str:
         if (line := self._line(page)) is None:
             return f"…/{segment(page.title)}"
         return "/".join(segment(self._title(step.id, step.type) or "…") for step in line)
 
-    def restriction(self, page: _Page) -> Omission | None:
+    def restriction(self, page: _WikiPage) -> Omission | None:
         """A reader must pass the page's restrictions and every ancestor's. Unknown is closed."""
         if (line := self._line(page)) is None:
             return _UNKNOWN
@@ -208,7 +208,7 @@ class _Tree:
                 "index. Let CITEWELL_CONFLUENCE_TOKEN read content restrictions."
             )
 
-    def _line(self, page: _Page) -> list[_Ancestor] | None:
+    def _line(self, page: _WikiPage) -> list[_Ancestor] | None:
         """From the top of the space down to the page itself; None if a part is out of sight."""
         line = [page]
         while (parent := self._pages.get(line[0].parent_id or "")) and parent not in line:
@@ -225,7 +225,7 @@ class _Tree:
         line = [_Ancestor(id=page_id, type="page")]
         while True:  # A reply holds the nearest ones only; the top one's come next.
             url = f"{self._wiki}/api/v2/{line[0].type}s/{line[0].id}/ancestors?limit=250"
-            found = self._http.find(_Listing[_Ancestor], url, absent=_UNSEEN_OR_UNSCOPED)
+            found = self._http.find(_ResultPage[_Ancestor], url, absent=_UNSEEN_OR_UNSCOPED)
             if found is None:
                 return None
             higher = [step for step in found.results if step not in line]

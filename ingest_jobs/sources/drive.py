@@ -32,11 +32,11 @@ _FIELDS = (
 _LIMITED = Omission(DocumentState.RESTRICTED, "Drive limits it to fewer people than its folder.")
 
 
-class _Shape(BaseModel):
+class _CamelCaseModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _File(_Shape):
+class _File(_CamelCaseModel):
     id: str
     name: str
     mime_type: str
@@ -67,13 +67,13 @@ class _File(_Shape):
         return self.inherited_permissions_disabled or bool(lacks_someone)
 
 
-class _Listing(_Shape):
+class _FileList(_CamelCaseModel):
     files: list[_File]
     next_page_token: str | None = None
     incomplete_search: bool = False
 
 
-class _ExportLinks(_Shape):
+class _ExportLinks(_CamelCaseModel):
     export_links: dict[str, str] = {}
 
 
@@ -183,7 +183,7 @@ class DriveSource:
 
         def read(token: str | None) -> tuple[list[_File], str | None]:
             place = {"pageToken": token} if token else {}
-            page = self._http.get(_Listing, self._files_url, params=params | place)
+            page = self._http.get(_FileList, self._files_url, params=params | place)
             if page.incomplete_search:
                 raise SourceError("Drive listed only some files. The next sync will try again.")
             return page.files, page.next_page_token

@@ -8,7 +8,7 @@ from google.auth import crypt, jwt
 from pydantic import BaseModel, SecretStr, TypeAdapter
 
 from core.errors import SourceError
-from core.settings.sources import ApiAddress
+from core.settings.source_fields import ApiAddress
 from ingest_jobs.sources.http import Http
 
 _SCOPE = "https://www.googleapis.com/auth/drive.readonly"

@@ -16,7 +16,7 @@ from core.errors import DeniedError, SourceError, UnreadableError
 from core.settings.sources import NotionConfig
 from ingest_jobs.sources.base import Content, Entry, Listed, PassedOver, Unlisted, stop_when_down
 from ingest_jobs.sources.notion_api import SUBPAGES, Node, NotionApi
-from ingest_jobs.sources.notion_markup import Block, blocks_html, properties_html
+from ingest_jobs.sources.notion_markup import NotionBlock, blocks_html, properties_html
 from ingest_jobs.sources.spool import Spool
 from ingest_jobs.sources.titles import Trail, segment, titled_html, trail_below, unique
 
@@ -30,11 +30,11 @@ class _Memo(BaseModel):
 
     stamp: str
     version: str
-    children: list[tuple[str, str]]  # Block type and id.
+    children: list[tuple[str, str]]  # NotionBlock type and id.
 
 
 @dataclass(frozen=True)
-class _Stop:
+class _PendingNode:
     """A page or database that the walk has yet to visit."""
 
     node: Node
@@ -47,8 +47,8 @@ class _Stop:
         name = segment(self.node.name)
         return trail_below(self.above, f"{notion_base(self.node.shown_id)}{name}/", name)
 
-    def below(self, child: Node) -> "_Stop":
-        return _Stop(child, f"{self.path}/{segment(child.name)}", self.trail)
+    def below(self, child: Node) -> "_PendingNode":
+        return _PendingNode(child, f"{self.path}/{segment(child.name)}", self.trail)
 
 
 class NotionSource:
@@ -78,7 +78,7 @@ class NotionSource:
         self._spool.close()
 
     def _walk(self, known: Mapping[str, Entry]) -> Iterator[Listed]:
-        pending = deque[_Stop]()
+        pending = deque[_PendingNode]()
         for root in self._roots:
             try:
                 pending.append(self._root(root))
@@ -87,25 +87,25 @@ class NotionSource:
         seen, memos = set[str](), {entry.ref: entry.memo for entry in known.values()}
         visit = partial(self._visit, known=known, memos=memos, taken=set())
         while pending:
-            stop = pending.popleft()
-            if stop.node.shown_id in seen or stop.node.is_gone:
+            queued = pending.popleft()
+            if queued.node.shown_id in seen or queued.node.is_gone:
                 continue
-            seen.add(stop.node.shown_id)
+            seen.add(queued.node.shown_id)
             try:
-                for found in visit(stop):
+                for found in visit(queued):
                     if isinstance(found, Node):
-                        pending.append(stop.below(found))
+                        pending.append(queued.below(found))
                     else:
                         yield found
             except SourceError as error:
-                yield Unlisted("", error, (notion_base(stop.node.shown_id), *stop.trail))
+                yield Unlisted("", error, (notion_base(queued.node.shown_id), *queued.trail))
 
     def _visit(
-        self, stop: _Stop, known: Iterable[str], memos: Mapping[str, str], taken: set[str]
+        self, queued: _PendingNode, known: Iterable[str], memos: Mapping[str, str], taken: set[str]
     ) -> Iterator[Listed | Node]:
         """Yields what becomes of the node itself, and then its children."""
-        node, path = stop.node, stop.path
-        if any(locator.startswith(self._excluded) for locator in stop.trail):
+        node, path = queued.node, queued.path
+        if any(locator.startswith(self._excluded) for locator in queued.trail):
             yield PassedOver(f"{path}/", EXCLUDED_BY_ID)
             return
         omitted = self._selection.omission(path)
@@ -116,16 +116,16 @@ class NotionSource:
         elif node.object != "page":
             yield from self._api.rows(node)
         else:
-            memo = self._survey(node, memos.get(node.id))
+            memo = self._scan_blocks(node, memos.get(node.id))
             if not omitted:
-                yield _entry(stop, unique(path, node.id, taken), memo)
+                yield _entry(queued, unique(path, node.id, taken), memo)
             children = (self._api.node(SUBPAGES[kind], id) for kind, id in memo.children)
             yield from filter(None, children)
-            is_blind = memo.version == _FAULTY and node.id not in memos
-            if is_blind and any(other.startswith(f"{path}/") for other in known):
+            has_unknown_children = memo.version == _FAULTY and node.id not in memos
+            if has_unknown_children and any(other.startswith(f"{path}/") for other in known):
                 raise SourceError(f"Notion's API does not give the page {node.url}.")
 
-    def _root(self, id: str) -> _Stop:
+    def _root(self, id: str) -> _PendingNode:
         node = self._api.node("page", id) or self._api.node("database", id)
         if node is None:
             raise DeniedError(
@@ -134,15 +134,15 @@ class NotionSource:
             )
         return self._placed(node)
 
-    def _placed(self, node: Node) -> _Stop:
+    def _placed(self, node: Node) -> _PendingNode:
         """With the pages above it that are shared, since another source may start at one."""
         parent = self._api.parent(node)
-        return _Stop(node, segment(node.name), self._placed(parent).trail if parent else ())
+        return _PendingNode(node, segment(node.name), self._placed(parent).trail if parent else ())
 
     def _properties(self, page: Node) -> str:
         return properties_html(page.properties, self._api.number_formats(page))
 
-    def _survey(self, page: Node, remembered: str | None) -> _Memo:
+    def _scan_blocks(self, page: Node, remembered: str | None) -> _Memo:
         """Reads the page's blocks, which name its subpages, unless they can't have changed."""
         now = dt.datetime.now(dt.UTC)
         # Some changes move no edit time, so the day is part of the stamp.
@@ -163,21 +163,21 @@ class NotionSource:
         return _Memo(stamp=stamp, version=version, children=list(_subpages(blocks)))
 
 
-def _entry(stop: _Stop, path: str, memo: _Memo) -> Entry:
-    page = stop.node
-    locators = tuple(locator.removesuffix("/") for locator in stop.trail)
+def _entry(queued: _PendingNode, path: str, memo: _Memo) -> Entry:
+    page = queued.node
+    locators = tuple(locator.removesuffix("/") for locator in queued.trail)
     date = page.last_edited_time.date() if page.last_edited_time else None
     return Entry(
         path, memo.version, page.url, date, page.name, page.id, memo.model_dump_json(), locators
     )
 
 
-def _render(page: Node, properties: str, blocks: list[Block]) -> Content:
+def _render(page: Node, properties: str, blocks: list[NotionBlock]) -> Content:
     body = properties + blocks_html(blocks)
     return Content(titled_html(page.name, body), ".html")
 
 
-def _subpages(blocks: list[Block]) -> Iterator[tuple[str, str]]:
+def _subpages(blocks: list[NotionBlock]) -> Iterator[tuple[str, str]]:
     for block in blocks:
         if block.type in SUBPAGES:
             yield block.type, block.id

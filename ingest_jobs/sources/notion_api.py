@@ -9,7 +9,7 @@ from pydantic import AliasPath, BaseModel, Field, SecretStr
 
 from core.errors import SourceError, UnreadableError
 from ingest_jobs.sources.http import Http, Shape, paged, secret
-from ingest_jobs.sources.notion_markup import Block, plain
+from ingest_jobs.sources.notion_markup import NotionBlock, plain
 
 API_VERSION = "2025-09-03"
 MAX_NESTING = 50
@@ -21,18 +21,18 @@ class _AbsentError(Exception):
     """Notion does not show the thing whose items were asked for."""
 
 
-class _Listing(BaseModel, Generic[Shape]):
+class _PaginatedList(BaseModel, Generic[Shape]):
     results: list[Shape]
     has_more: bool
     next_cursor: str | None = None
     state: str = Field("complete", validation_alias=AliasPath("request_status", "type"))
 
 
-class _Table(BaseModel):
+class _DataSource(BaseModel):
     id: str
 
 
-class _AnyBlock(Block):
+class _AnyBlock(NotionBlock):
     type: str = "unsupported"  # Notion may give only a block's id.
 
 
@@ -51,7 +51,7 @@ class Node(BaseModel):
     is_archived: bool = False
     title: list[dict[str, Any]] = []
     properties: dict[str, dict[str, Any]] = {}
-    data_sources: list[_Table] = []
+    data_sources: list[_DataSource] = []
 
     @property
     def is_gone(self) -> bool:
@@ -112,7 +112,7 @@ class NotionApi:
                 if row and self._is_directly_in(database, row):
                     yield row
 
-    def blocks(self, parent_id: str, depth: int = 0) -> list[Block]:
+    def blocks(self, parent_id: str, depth: int = 0) -> list[NotionBlock]:
         if depth > MAX_NESTING:
             raise UnreadableError(f"It nests blocks past the limit of {MAX_NESTING} levels.")
         blocks, is_whole = self._list(_AnyBlock, f"blocks/{parent_id}/children", _UNSEEN)
@@ -173,7 +173,7 @@ class NotionApi:
             nonlocal is_whole
             place = {"page_size": 100, **({"start_cursor": cursor} if cursor else {})}
             options = {"method": "POST", "json": query | place} if query else {"params": place}
-            listing = _Listing[shape]  # type: ignore[valid-type]
+            listing = _PaginatedList[shape]  # type: ignore[valid-type]
             page = self._http.find(
                 listing, f"{self._url}/{path}", () if cursor else absent, **options
             )

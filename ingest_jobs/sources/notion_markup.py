@@ -23,13 +23,13 @@ _CURRENCY_SIGNS = {
 _UNSHOWN = ("title", "relation", "created_by", "created_time", "last_edited_by", "last_edited_time")
 
 
-class Block(BaseModel):
+class NotionBlock(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     id: str
     type: str
     has_children: bool = False
-    children: list["Block"] = []
+    children: list["NotionBlock"] = []
 
     @property
     def body(self) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def plain(text: RichText) -> str:
     return "".join(piece.get("plain_text", "") for piece in text)
 
 
-def blocks_html(blocks: list[Block]) -> str:
+def blocks_html(blocks: list[NotionBlock]) -> str:
     pieces = []
     for tag, group in groupby(blocks, key=lambda block: _LISTS.get(block.type)):
         run = list(group)
@@ -80,7 +80,7 @@ def _formatted(number: float, number_format: str) -> str:
     return f"-{money}" if number < 0 else money
 
 
-def _block_html(block: Block) -> str:
+def _block_html(block: NotionBlock) -> str:
     body, below = block.body, blocks_html(block.children)
     text = _marked(body.get("rich_text") or body.get("caption") or [])
     match block.type.split("_"):
@@ -109,7 +109,7 @@ def _block_html(block: Block) -> str:
     return f"<p>{text}</p>{below}" if text else below
 
 
-def _row_html(row: Block, tag: str) -> str:
+def _row_html(row: NotionBlock, tag: str) -> str:
     cells = "".join(f"<{tag}>{_marked(cell)}</{tag}>" for cell in row.body.get("cells", []))
     return f"<tr>{cells}</tr>"
 

@@ -13,6 +13,6 @@ def read(data: bytes, *, is_mdx: bool = False) -> Reading:
     if front.is_draft:
         return front_matter.DRAFT
     body = templates.render(code.fence_indented(body), front, is_mdx=is_mdx)
-    masked = code.Masked(body)
+    masked = code.MaskedCode(body)
     body = masked.restore(embedded_html.convert(extensions.rewrite(masked.text), masked.restore))
     return replace(front.reading(body.strip("\n")), has_slugs=True)

@@ -45,7 +45,7 @@ def fence_indented(text: str) -> str:
     return _INDENTED.sub(fenced, text) if "\n\n    " in text or "\n\n\t" in text else text
 
 
-class Masked:
+class MaskedCode:
     """Markdown with a placeholder for each piece of code, so that patterns meet only prose."""
 
     def __init__(self, markdown: str) -> None:

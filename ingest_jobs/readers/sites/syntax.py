@@ -49,7 +49,7 @@ _NAME = re.compile(r"\s*(/?)\s*\{?\.?([\w./-]*)\}?(.*?)(/?)\s*", re.DOTALL)
 
 
 @dataclass
-class Piece:
+class SyntaxPiece:
     """One stretch of syntax. Plain Markdown lies between the pieces."""
 
     kind: Kind
@@ -60,7 +60,7 @@ class Piece:
     closer: int | None = None  # The index of the piece that closes it.
 
 
-def scan(page: str, *, is_mdx: bool) -> list[Piece]:
+def scan(page: str, *, is_mdx: bool) -> list[SyntaxPiece]:
     if not any(sign in page for sign in _SIGNS):
         return []
     matches = [found for found in _SYNTAX.finditer(page) if is_mdx or not found["script"]]
@@ -77,32 +77,34 @@ def scan(page: str, *, is_mdx: bool) -> list[Piece]:
     return pieces
 
 
-def _piece(found: re.Match[str]) -> Piece:
+def _piece(found: re.Match[str]) -> SyntaxPiece:
     start, end = found.span()
     untagged = Tag("", "")
     if found["code"] or found["comment"]:
-        return Piece("code" if found["code"] else "comment", start, end, untagged, found[0])
+        return SyntaxPiece("code" if found["code"] else "comment", start, end, untagged, found[0])
     if found["escaped"] or found["literal"] is not None:
         text = re.sub(r"/\*|\*/", "", found[0]) if found["escaped"] else found["literal"]
-        return Piece("literal", start, end, untagged, text)
+        return SyntaxPiece("literal", start, end, untagged, text)
     if found["indented"]:
         marker, _, source = re.sub(r"^([!?=+]+) *", r"\1 ", found["indented"]).partition(" ")
-        return Piece("indented", found.start("indented"), end, Tag(marker, source), found["body"])
+        return SyntaxPiece(
+            "indented", found.start("indented"), end, Tag(marker, source), found["body"]
+        )
     if found["colons"]:
         return _colon_fence(found)
     source = found["hugo"] or found["liquid"] or found["component"]
     if not source or not (parts := _NAME.fullmatch(source)):
         expression = found["variable"] or found["gitbook"] or found["script"] or ""
-        return Piece("variable", start, end, untagged, expression)
+        return SyntaxPiece("variable", start, end, untagged, expression)
     slash, name, arguments, self_closing = parts.groups()
     if slash or (found["liquid"] and name.startswith("end")):
-        return Piece("closing", start, end, Tag(name if slash else name[3:].lstrip("_-"), ""))
+        return SyntaxPiece("closing", start, end, Tag(name if slash else name[3:].lstrip("_-"), ""))
     if not found["liquid"] and (self_closing or name.endswith("/")):
-        return Piece("single", start, end, Tag(name.rstrip("/"), arguments))
-    return Piece("opening", start, end, Tag(name, arguments + self_closing))
+        return SyntaxPiece("single", start, end, Tag(name.rstrip("/"), arguments))
+    return SyntaxPiece("opening", start, end, Tag(name, arguments + self_closing))
 
 
-def _colon_fence(found: re.Match[str]) -> Piece:
+def _colon_fence(found: re.Match[str]) -> SyntaxPiece:
     """Docusaurus writes `:::tip[Title]` or `:::tip Title`, and Microsoft Learn `:::image … :::`."""
     start, end = found.span("colons")
     line = found["colons"].strip()
@@ -110,8 +112,12 @@ def _colon_fence(found: re.Match[str]) -> Piece:
     name, rest = parts.groups() if parts else ("", "")
     if name and line.endswith(":::"):
         is_box = rest and "=" not in rest
-        return Piece("literal", start, end, Tag("", ""), f"{name.title()}: {rest}" * bool(is_box))
+        return SyntaxPiece(
+            "literal", start, end, Tag("", ""), f"{name.title()}: {rest}" * bool(is_box)
+        )
     if not name or name.endswith("-end"):
-        return Piece("closing", start, end, Tag("", ""))
+        return SyntaxPiece("closing", start, end, Tag("", ""))
     title = re.sub(r"^\[(.*)\]|\{[^{}]*\}$", r"\1", rest).replace('"', '\\"')
-    return Piece("opening", start, end, Tag(name, rest if '="' in rest else f'title="{title}"'))
+    return SyntaxPiece(
+        "opening", start, end, Tag(name, rest if '="' in rest else f'title="{title}"')
+    )

@@ -7,8 +7,8 @@ from ingest_jobs.readers import markup
 from ingest_jobs.readers.sites import tags
 from ingest_jobs.readers.sites.code import LIST_MARKER
 from ingest_jobs.readers.sites.front_matter import FrontMatter
-from ingest_jobs.readers.sites.syntax import Piece, scan
-from ingest_jobs.readers.sites.variables import Variables
+from ingest_jobs.readers.sites.syntax import SyntaxPiece, scan
+from ingest_jobs.readers.sites.variables import TemplateVariables
 
 _RAW_IN_CODE = re.compile(
     r"(?:^[ \t]*)?\{%-?\s*(?:end)?raw\s*-?%\}(?:(?<=\n\{% raw %\})\n|(?<=\n\{% endraw %\})\n)?"
@@ -26,11 +26,11 @@ _REACH = 200  # How far back the start of a tag's line is looked for.
 
 def render(page: str, front: FrontMatter, *, is_mdx: bool) -> str:
     """What only the site's settings or data could fill in becomes `markup.UNFILLED`."""
-    return _Template(page, Variables(front), is_mdx).render()
+    return _Template(page, TemplateVariables(front), is_mdx).render()
 
 
 class _Template:
-    def __init__(self, page: str, variables: Variables, is_mdx: bool) -> None:
+    def __init__(self, page: str, variables: TemplateVariables, is_mdx: bool) -> None:
         self._page = page
         self._variables = variables
         self._is_mdx = is_mdx
@@ -60,7 +60,7 @@ class _Template:
         end = pieces[before].start if before < len(pieces) else len(self._page)
         return "".join(written) + self._page[position:end]
 
-    def _single(self, piece: Piece) -> str:
+    def _single(self, piece: SyntaxPiece) -> str:
         tag = piece.tag
         match piece.kind:
             case "code":
@@ -116,7 +116,7 @@ class _Template:
                 return self._between(start, end)
         return ""
 
-    def _indented_box(self, piece: Piece) -> str:
+    def _indented_box(self, piece: SyntaxPiece) -> str:
         """MkDocs writes `!!! tip "Title"`, a fold as `??? tip "Title"`, and `=== "Tab"`."""
         body = _Template(_dedent(piece.text, ""), self._variables, self._is_mdx).render()
         kind, _, rest = piece.tag.source.partition(" ")
@@ -138,19 +138,19 @@ class _Template:
         value = self._variables.value(expression)
         return markup.UNFILLED if value is None else value
 
-    def _before(self, piece: Piece) -> str:
+    def _before(self, piece: SyntaxPiece) -> str:
         return self._page[max(0, piece.start - _REACH) : piece.start]
 
-    def _margin(self, piece: Piece) -> str:
+    def _margin(self, piece: SyntaxPiece) -> str:
         """What the later lines of the quote or list item that holds the piece start with."""
         found = _MARGIN.match(self._before(piece).rpartition("\n")[2])
         return found[1] + " " * len(found[2] or "") if found else ""
 
-    def _has_own_lines(self, first: Piece, last: Piece) -> bool:
+    def _has_own_lines(self, first: SyntaxPiece, last: SyntaxPiece) -> bool:
         opens_line = _MARGIN.fullmatch(self._before(first).rpartition("\n")[2])
         return bool(opens_line and _BLANK_TO_LINE_END.match(self._page, last.end))
 
-    def _block(self, piece: Piece, text: str) -> str:
+    def _block(self, piece: SyntaxPiece, text: str) -> str:
         """Set Markdown apart from its neighbours, inside the quote or list item that holds it."""
         opening = _MARGIN.fullmatch(self._before(piece).rpartition("\n")[2])
         above = "" if opening and opening[2] else "\n" if opening else "\n\n"

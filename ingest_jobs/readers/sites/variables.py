@@ -15,7 +15,7 @@ _COMPARISON = re.compile(r"(.+?)(==|!=)(.+)")
 _MAX_FILLED = 1_000_000  # Characters in all, since variables made of variables can double.
 
 
-class Variables:
+class TemplateVariables:
     def __init__(self, front: FrontMatter) -> None:
         self._front = front
         self._assigned: dict[str, str | None] = {}
