@@ -56,7 +56,7 @@ def running(app: Citewell) -> Iterator[None]:
     health, metrics = Health(app), Metrics(queue.unfinished, syncer)
     schedule = Schedule(syncer, on_sync=metrics.synced)
     alerts = Alerts(app, audience, api.user_id)
-    syncing = SyncCommands(audience, syncer, schedule, settings.commands)
+    syncing = SyncCommands(app, audience, syncer, schedule)
     handlers = _handlers(app, api, directory, audience, courier, syncing, alerts)
     handlers = {kind: counted(each, metrics, app.answers) for kind, each in handlers.items()}
     workers = Workers(queue, timed(Responder(queue, courier, handlers).respond, metrics))

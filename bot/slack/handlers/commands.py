@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator
 
+from bot.root import Citewell
 from bot.slack.access.audience import Audience
 from bot.slack.delivery.courier import Response
 from bot.slack.delivery.requests import Request, RequestLog
@@ -49,17 +50,20 @@ class ExplainCommand:
 
 class SyncCommands:
     def __init__(
-        self, audience: Audience, syncer: Syncer, schedule: Schedule, commands: Commands
+        self, app: Citewell, audience: Audience, syncer: Syncer, schedule: Schedule
     ) -> None:
-        self._commands = commands
+        self._app = app
         self._audience = audience
         self._syncer = syncer
         self._schedule = schedule
 
     def status(self, request: Request) -> Response:
-        if not (sources := self.describe(request.user_id)):
-            return Response(notice(messages.NO_SOURCES))
-        text = f"What you can search:\n{sources}"
+        sources = self.describe(request.user_id)
+        text = f"What you can search:\n{sources}" if sources else messages.NO_SOURCES
+        if fault := self._app.settings_fault:
+            is_admin = self._audience.is_admin(request.user_id)
+            cause = f" {cut(fault.message, 600)}" if is_admin else ""
+            text = f"{messages.INVALID_SETTINGS.format(cause=cause)}\n\n{text}"
         return Response((Message(blocks.fallback_text(text), (blocks.literal(text),)),))
 
     def describe(self, user: str) -> str:
@@ -72,7 +76,7 @@ class SyncCommands:
         if not self._audience.is_admin(request.user_id):
             return Response(notice(messages.ADMINS_ONLY))
         self._schedule.trigger()
-        return Response(notice(messages.SYNC_STARTED.format(commands=self._commands)))
+        return Response(notice(messages.SYNC_STARTED.format(commands=self._app.settings.commands)))
 
 
 def _status_lines(status: SourceStatus, is_admin: bool) -> Iterator[str]:

@@ -113,7 +113,7 @@ FAILING = (
     "On the server, “citewell status” has the details."
 )
 INVALID_SETTINGS = (
-    "The settings that were just saved are not valid, so I go on with the last good ones.{cause}"
+    "The settings that were last saved are not valid, so I go on with the last good ones.{cause}"
     "\nOn the server, “citewell status” has the details."
 )
 RECOVERED = "{subject} is syncing again."

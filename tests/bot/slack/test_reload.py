@@ -95,6 +95,11 @@ def test_an_invalid_file_keeps_the_last_good_settings_and_is_reported(team, capl
     settle(team.slack, team.app.database)
     assert [post.channel for post in team.slack.posts] == ["CHELP", "CHELP"]
     assert team.app.settings is good
+    to_member, to_admin = (
+        team.slack.run(user, "CGENERAL", "/citewell status").shown for user in ("UANA", "UADMIN")
+    )
+    assert to_member.startswith(messages.INVALID_SETTINGS.format(cause=""))
+    assert "“bok”" in to_admin
     team.save("threshold = 0.9" + BOOK)
     assert (team.app.settings_fault, team.app.settings) == (None, good)
     eventually(lambda: "Restart `citewell serve` to apply: threshold." in caplog.text)
