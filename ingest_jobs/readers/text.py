@@ -13,8 +13,10 @@ _ENCODINGS = (
     *("koi8-r", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
 _CENTRAL_EUROPEAN = ("cp1250", "cp1257", "iso8859-2")
-# A byte beside a small letter, but not what English has there: a quote, a dash, é, ï or µ.
-_ACCENTED_LETTER = re.compile(rb"[^\0-\x7f\x85\x91-\x97\xa0\xb5\xe9\xef](?:(?<=[a-z].)|(?=[a-z]))")
+_WESTERN = "…‘’“”•–—\xa0®™µßáäçéíïóöúü".encode("cp1252")  # No evidence for another code page.
+# Any other byte inside a word of small letters, where it is likely to be an accented one.
+_ACCENT = re.compile(rb"[^\0-\x7f%s](?:(?<=[a-z].)|(?=[a-z]{2}))" % _WESTERN)
+_MAC_ACCENT_OR_QUOTE = re.compile(rb"[\x87-\x90\x98\x9a-\x9f\xd0-\xd5](?<=[a-z].)")
 # "£3", "m³" or "½", which Windows-1250 would read as "Ł3", "mł" or "˝".
 _QUANTITY = re.compile(rb"(?<![A-Za-z\x80-\xff])(?:[\xa3\xa5] ?\d|(?:m[\xb2\xb3]|\xbd)(?![a-z]))")
 _ACCENTS_IN_A_PAGE = 30
@@ -42,13 +44,12 @@ def decode(data: bytes) -> str:
 
 
 def _candidates(data: bytes) -> tuple[str, ...]:
-    """Other Latin code pages fit English as well as Windows-1252, so they need accented letters."""
-    accents = len(list(islice(_ACCENTED_LETTER.finditer(data), _ACCENTS_IN_A_PAGE)))
-    if not accents:
-        return _ENCODINGS
-    if accents < _ACCENTS_IN_A_PAGE and _QUANTITY.search(data):
-        return (*_ENCODINGS, "mac-roman")
-    return (*_ENCODINGS, "mac-roman", *_CENTRAL_EUROPEAN)
+    """Other Latin code pages fit English as well as Windows-1252, so each needs some evidence."""
+    accents = len(list(islice(_ACCENT.finditer(data), _ACCENTS_IN_A_PAGE)))
+    may_be_central = accents == _ACCENTS_IN_A_PAGE or (accents and not _QUANTITY.search(data))
+    central = _CENTRAL_EUROPEAN if may_be_central else ()
+    mac = ("mac-roman",) if _MAC_ACCENT_OR_QUOTE.search(data) else ()
+    return (*_ENCODINGS, *central, *mac)
 
 
 def without_controls(text: str) -> str:
