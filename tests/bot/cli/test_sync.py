@@ -6,6 +6,7 @@ import sys
 
 from core.settings.sources import FolderConfig
 from tests.bot.slack.harness import write_files
+from tests.ingest_jobs.readers.files import CAPS, saved, workbook
 
 FILES = {"leave.md": "# Leave\n\nStaff get 25 days off.", "shed.md": "The bike shed is by dock 6."}
 
@@ -121,3 +122,15 @@ def test_a_sync_with_nothing_to_do_loads_no_model(local_site, monkeypatch):
     assert "nothing changed" in synced.out
     assert "sqlalchemy" in synced.err
     assert not any(name in synced.err for name in ("onnxruntime", "torch", "alembic"))
+
+
+def test_pages_says_what_a_reader_left_out(run, workdir):
+    book = workbook(CAPS)
+    book.active.row_dimensions[2].hidden = True
+    (workdir / "book").mkdir()
+    (workdir / "book/caps.xlsx").write_bytes(saved(book))
+    os.environ.update(CITEWELL_HOME=str(workdir / "home"), CITEWELL_DOCS="book")
+    run("sync")
+    assert run("pages").out.endswith("open.\n  Left out: 1 hidden or filtered row\n")
+    [[row]] = run("pages", "--json").rows
+    assert row["left_out"] == ["1 hidden or filtered row"]

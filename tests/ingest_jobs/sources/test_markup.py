@@ -3,7 +3,7 @@
 import pytest
 
 from ingest_jobs.sources.confluence_markup import to_html
-from ingest_jobs.sources.notion_markup import Block, blocks_html, properties_html
+from ingest_jobs.sources.notion_markup import NotionBlock, blocks_html, properties_html
 from tests.ingest_jobs.readers.passages import chunks, links, passages, text
 
 
@@ -65,7 +65,7 @@ def test_notion_keeps_links_anchors_and_the_titles_of_toggles():
     def block(kind, *pieces, children=(), **body):
         rich_text = [{"plain_text": words, "href": href} for words, href in pieces]
         fields = {kind: {"rich_text": rich_text, **body}}
-        return Block(id="ab-12", type=kind, children=list(children), **fields)
+        return NotionBlock(id="ab-12", type=kind, children=list(children), **fields)
 
     step = block("to_do", ("Use ", None), ("the ", "/f0"), ("form", "/f0"), checked=True)
     mark = block("bookmark", url="https://a.test/")
