@@ -26,6 +26,7 @@ class Whereabouts:
     path: str
     locators: tuple[str, ...] = ()  # With none, it is taken to be where its source is now.
     has_notes: bool = False
+    location: str | None = None  # Set to ask about one place in it.
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,9 @@ class _SourceScope:
             # A link must not show a file that is excluded under its own name.
             if omitted and self._selection.exclusion(path):
                 return omitted
+            in_zip = document.location if suffix_of(path) == ".zip" else None
+            if in_zip and (inner := self._selection.exclusion_in_zip(path, in_zip)):
+                return inner
         if self._excludes_by_id(locators):
             return EXCLUDED_BY_ID
         return _HAS_NOTES if document.has_notes and not self.config.speaker_notes else None

@@ -1,5 +1,6 @@
 """Which paths a source's `include` and `exclude` patterns select."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from core.access.states import DocumentState, Omission
 
 # These often hold private things, so a source reads them only if its `include` names the suffix.
 OPT_IN_SUFFIXES = frozenset({".eml", ".ipynb", ".yaml", ".yml", ".zip"})
+_PLACE_IN_FILE = re.compile(r"(\.\w+), (?:page|slide|sheet) [^/]*$")
 
 
 class Selection:
@@ -47,6 +49,11 @@ class Selection:
                 f"Such files often hold private things. To read it, name `*{suffix}` in `include`.",
             )
         return None
+
+    def exclusion_in_zip(self, path: str, location: str) -> Omission | None:
+        """A zip counts as a folder. A location in it reads like "hr/pay.pdf, page 2"."""
+        member = _PLACE_IN_FILE.sub(r"\1", location)
+        return self.exclusion(f"{path}/{member}")
 
     def folder_exclusion(self, folder: str) -> Omission | None:
         """Set only if nothing under the folder can be selected."""

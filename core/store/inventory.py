@@ -11,7 +11,7 @@ from core.access.states import DocumentState, Omission
 from core.store.database import Database
 from core.store.passages import IS_SEARCHABLE, WHEREABOUTS, whereabouts_of
 from core.store.tables import chunks, documents, sources
-from core.types import Answer, Outcome
+from core.types import Answer, Outcome, Page
 
 
 @dataclass(frozen=True)
@@ -68,21 +68,23 @@ def may_show(database: Database, policy: Policy, outcome: Outcome, deleted_too: 
     that is no longer shared looks just like one that is deleted.
     """
     cited = outcome.citations if isinstance(outcome, Answer) else outcome.closest
-    named = {(page.source, page.document) for page in (*cited, *outcome.explanation.passages)}
+    pages = (*cited, *outcome.explanation.passages)
+    named = {page.source for page in pages}
     query = sa.select(*WHEREABOUTS, IS_SEARCHABLE.label("is_searchable")).where(
-        documents.c.source.in_({source for source, _ in named}),
-        documents.c.path.in_({path for _, path in named}),
+        documents.c.source.in_(named),
+        documents.c.path.in_({page.document for page in pages}),
     )
     moved = sa.select(sources.c.name).where(sources.c.moved_at > outcome.asked_at)
     with database.connect() as connection:
-        if set(connection.scalars(moved)) & {source for source, _ in named}:
+        if set(connection.scalars(moved)) & named:
             return False
         stored = {(row.source, row.path): row for row in connection.execute(query)}
 
-    def is_shown(source: str, path: str) -> bool:
-        if row := stored.get((source, path)):
-            return row.is_searchable and not policy.omission(whereabouts_of(row))
-        is_allowed = deleted_too and not policy.omission(Whereabouts(source, path))
-        return is_allowed and not policy.has_permissions(source)
+    def is_shown(page: Page) -> bool:
+        if row := stored.get((page.source, page.document)):
+            return row.is_searchable and not policy.omission(whereabouts_of(row, page.location))
+        deleted = Whereabouts(page.source, page.document, location=page.location)
+        is_allowed = deleted_too and not policy.omission(deleted)
+        return is_allowed and not policy.has_permissions(page.source)
 
-    return all(is_shown(*document) for document in named)
+    return all(map(is_shown, pages))

@@ -35,8 +35,8 @@ def chunk_of(row: sa.Row[*tuple[Any, ...]]) -> Chunk:
     return Chunk(row.title, tuple(row.headings), row.text, row.lead, *place, links, row.anchor)
 
 
-def whereabouts_of(row: sa.Row[*tuple[Any, ...]]) -> Whereabouts:
-    return Whereabouts(row.source, row.path, row.locators, row.has_notes)
+def whereabouts_of(row: sa.Row[*tuple[Any, ...]], location: str | None = None) -> Whereabouts:
+    return Whereabouts(row.source, row.path, row.locators, row.has_notes, location)
 
 
 def stored_id(passage: Passage) -> int:
@@ -60,5 +60,5 @@ def load_passages(
             edited_at=row.edited_at,
         )
         for row in connection.execute(_PASSAGES.where(IS_SEARCHABLE, *where))
-        if not omission(whereabouts_of(row))
+        if not omission(whereabouts_of(row, row.location))
     }
