@@ -70,24 +70,19 @@ def _says_more(heading: Block) -> bool:
 
 def _section(place: Chunk, section: list[Block], fits: Callable[[str], bool]) -> Iterator[Chunk]:
     """Pack whole blocks. One too big for a chunk is cut, and each piece keeps its lead-in."""
-
-    def holds(candidate: Chunk) -> bool:
-        size = len(candidate.lead) + len(candidate.text)
-        return size <= MAX_CHARACTERS and fits(candidate.searchable)
-
     current, previous = place, ""
     for block in section:
         before = f"{current.text}\n\n" if current.text else ""
         links = current.links + clip(block.links, 0, len(block.text), to=len(before))
         joined = replace(current, text=before + block.text, links=links)
-        if holds(joined):
+        if _holds(joined, fits):
             current = joined
         else:
             if current.text:
                 yield current
             lead = _lead_in(previous, block.text)
             whole = replace(place, text=block.text, links=block.links, lead=lead)
-            *full, current = _cut(whole, holds)
+            *full, current = fitted(whole, fits)
             yield from full
         previous = block.text
     yield current
@@ -101,12 +96,17 @@ def _lead_in(previous: str, block: str) -> str:
     return before[0] if before and structured and len(before[0]) <= _MAX_LEAD else ""
 
 
-def _cut(whole: Chunk, holds: Callable[[Chunk], bool]) -> list[Chunk]:
-    if len(whole.text) <= _SMALLEST or holds(whole):
+def _holds(chunk: Chunk, fits: Callable[[str], bool]) -> bool:
+    return len(chunk.lead) + len(chunk.text) <= MAX_CHARACTERS and fits(chunk.searchable)
+
+
+def fitted(whole: Chunk, fits: Callable[[str], bool]) -> list[Chunk]:
+    """The chunk, cut into pieces if it is too long or the embedder would not see all of it."""
+    if len(whole.text) <= _SMALLEST or _holds(whole, fits):
         return [whole]
     size = min(MAX_CHARACTERS - len(whole.lead), len(whole.text) * 2 // 3)
     pieces = _slices(whole, _pack(whole.text, max(size, _SMALLEST // 2)))
-    return [part for piece in pieces for part in _cut(piece, holds)]
+    return [part for piece in pieces for part in fitted(piece, fits)]
 
 
 def _pack(text: str, size: int) -> Iterator[tuple[int, int]]:
@@ -114,13 +114,18 @@ def _pack(text: str, size: int) -> Iterator[tuple[int, int]]:
     start = 0
     while len(text) - start > size:
         window = text[start : start + size + 1]
-        items = [found.start() for found in re.finditer(r"\n(?=\S)", window)]
-        sentences = [unit.end for unit in units(window)[:-1]]
-        breaks = (items, [window.rfind("\n")], sentences, [window.rfind(" ")])
-        end = next((at[-1] for at in breaks if at and at[-1] > size // 8), size)
+        end = next((at for at in _breaks(window) if at > size // 8), size)
         yield start, start + end
         start += end + (window[end] in " \n")
     yield start, len(text)
+
+
+def _breaks(window: str) -> Iterator[int]:
+    """The last break of each kind, strongest first. Sentences are slow to find, so they wait."""
+    yield max((found.start() for found in re.finditer(r"\n(?=\S)", window)), default=0)
+    yield window.rfind("\n")
+    yield max((unit.end for unit in units(window)[:-1]), default=0)
+    yield window.rfind(" ")
 
 
 def _slices(whole: Chunk, spans: Iterable[tuple[int, int]]) -> Iterator[Chunk]:

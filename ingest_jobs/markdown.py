@@ -13,10 +13,26 @@ from ingest_jobs import inline, table_rows
 from ingest_jobs.inline import Block
 from ingest_jobs.readers import commonmark, markup
 
-_PARSER = commonmark.parser(html=False).disable("inline")  # Lines are parsed as they are needed.
 _ANCHOR = re.compile(r"(?<!\\)\{#([^\s{}]+)\}$")
 _BOLD = re.compile(r"(\*\*|__).+\1:?")
 _LEVELS = 7  # Each quote or list item has a title and six levels of heading of its own.
+
+
+class _Tokens(list[Token]):
+    """Keeps a table's row as one token. Three for each cell would take gigabytes."""
+
+    def append(self, token: Token) -> None:
+        if token.type == "tr_close":
+            cells = []
+            while (inner := self.pop()).type != "tr_open":
+                if inner.type == "inline":
+                    cells.append(inner.content)
+            token.meta["cells"] = cells[::-1]
+        super().append(token)
+
+
+_PARSER = commonmark.parser(html=False).disable("inline")  # Lines are parsed as they are needed.
+_PARSER.core.ruler.before("block", "row_tokens", lambda state: setattr(state, "tokens", _Tokens()))
 
 
 @dataclass(frozen=True)
@@ -130,11 +146,8 @@ class _Walk:
         rows: list[list[str]] = []
         bold = set()
         for token in takewhile(lambda token: token.type != "table_close", self._tokens):
-            if token.type == "tr_open":
-                rows.append([])
-            elif token.type == "inline":
-                text = self._text(token.content)
-                if not rows[-1] and _BOLD.fullmatch(token.content):
-                    bold.add(text)
-                rows[-1].append(text)
+            if cells := token.meta.get("cells"):
+                rows.append([self._text(cell) for cell in cells])
+                if _BOLD.fullmatch(cells[0]):
+                    bold.add(rows[-1][0])
         return table_rows.lines(rows, bold, self._above)

@@ -16,7 +16,7 @@ from core.store.database import Database
 from core.store.documents import Document, DocumentStore, Update
 from core.store.runs import Run, SyncReport
 from core.store.vectors import VectorStore
-from ingest_jobs.credentials import masking
+from ingest_jobs.credentials.stored import mask_stored
 from ingest_jobs.sources.base import OUTAGES_IN_A_ROW, Entry, Source
 from ingest_jobs.sync_listing import Listing, as_listed, entry_of
 from ingest_jobs.sync_reading import DocumentReader, describe, failed
@@ -95,7 +95,7 @@ class SyncPass:
             place_of(self._config), serving=options.background, confirmed=options.allow_empty
         )
         self._run.record_roots([root.base + root.within for root in own_roots(self._config)])
-        for batch in _commits(masking.mask_stored(self._documents)):
+        for batch in _commits(mask_stored(self._documents)):
             self._documents.write(batch)
         known = self._documents.known()
         with closing(open_source()) as source:

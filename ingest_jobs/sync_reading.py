@@ -12,6 +12,7 @@ from core.store.documents import Document, Update
 from core.text import keywords
 from ingest_jobs import chunker
 from ingest_jobs.credentials import masking
+from ingest_jobs.file_chunks import read_chunks
 from ingest_jobs.readers import ocr
 from ingest_jobs.readers import registry as readers
 from ingest_jobs.readers.notes import SpeakerNotes
@@ -66,15 +67,18 @@ class DocumentReader:
     def _parse(self, content: Content, document: Document) -> Update:
         title = document.title or _title_from(document.path)
         made_from = repr((self._recipe, title, content.suffix)).encode()
-        fingerprint = hashlib.sha256(made_from + content.data).hexdigest()[:32]
+        digest = hashlib.sha256(made_from)
+        digest.update(content.data)
+        fingerprint = digest.hexdigest()[:32]
         read = replace(document, recipe=self._recipe, fingerprint=fingerprint, problem=None)
         if read.state not in (DocumentState.DRAFT, DocumentState.EMPTY):
             read = replace(read, state=DocumentState.SEARCHABLE, reason="")
         if fingerprint == document.fingerprint and not document.warning:
             return Update(read)
-        reading = readers.read(content.data, content.suffix, speaker_notes=self._speaker_notes)
-        chunks = chunker.chunk(masking.mask_reading(reading), title, self._embedder.fits)
-        return masking.masked_update(self._as_read(read, reading, bool(chunks)), chunks)
+        notes, fits = self._speaker_notes, self._embedder.fits
+        reading, chunks = read_chunks(content.data, content.suffix, title, notes, fits)
+        read = replace(read, masked=masking.has_mask(chunks))
+        return Update(self._as_read(read, reading, bool(chunks)), chunks)
 
     def _as_read(self, document: Document, reading: Reading, has_text: bool) -> Document:
         warning = reading.warning if isinstance(reading, PartialReading) else None

@@ -19,6 +19,7 @@ _PERIOD = re.compile(
 _PERIOD_IN_TEXT = re.compile(rf"\b(?:{_PERIOD.pattern})\b", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:grand |overall )?totals?\b", re.IGNORECASE)
 _LONGEST_LABEL = 80
+_LONGEST_HEADER = 500  # Every row repeats it, so a longer one would multiply the text.
 
 
 def lines(rows: list[Row], bold: Set[str], above: str) -> Iterator[str]:
@@ -26,6 +27,7 @@ def lines(rows: list[Row], bold: Set[str], above: str) -> Iterator[str]:
     header, body = _split_header([rows[0], *filter(any, rows[1:])])
     if not body:
         yield CELL_BREAK.join(filter(None, header))
+    header = [name[:_LONGEST_HEADER] for name in header]
     caption = [above.rstrip(":")] if _names_period(above) else []
     header, body = _periods_as_groups(header, body)
     groups = _group_rows(body, bold)

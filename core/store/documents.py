@@ -4,7 +4,8 @@ import datetime as dt
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,6 +16,7 @@ from core.store.batches import batches
 from core.store.changes import changing, log_change
 from core.store.columns import storable
 from core.store.database import Database
+from core.store.packed import Packed
 from core.store.passages import LAST_POSITION, chunk_id, chunk_of
 from core.store.runs import Run
 from core.store.tables import chunks, documents
@@ -22,7 +24,8 @@ from core.store.terms import recount
 from core.text.keywords import pack_keywords
 
 _Row = dict[str, Any]
-_BYTES_A_CHARACTER = 8  # With its keywords, and the copies in the write-ahead log and the index.
+_COPIES = 4  # Of a new row on disk: in the file, its write-ahead log and the indexes.
+_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -64,15 +67,58 @@ class Document:
 @dataclass(frozen=True)
 class Update:
     document: Document
-    chunks: Sequence[Chunk] | None = None  # None keeps the stored ones.
+    chunks: Sequence[Chunk] | Packed[Chunk] | None = None  # None keeps the stored ones.
 
 
-@dataclass
-class _Edit:
-    """The chunk rows that one transaction takes out and puts in."""
+class _ChunkEdit:
+    """The chunk rows that one transaction changes. Their keywords are counted batch by batch."""
 
-    removed: list[_Row] = field(default_factory=list)
-    added: list[_Row] = field(default_factory=list)
+    def __init__(self, database: Database, connection: sa.Connection, source: str) -> None:
+        self._connection = connection
+        self._recount = partial(recount, database, connection, source)
+        self._added_keywords: list[bytes] = []
+        self._removed_keywords: list[bytes] = []
+        self.ids: set[int] = set()
+        self.has_added = False
+
+    def replace(self, id: int, rows: Packed[_Row]) -> bool:
+        """Touch only the rows of this document that differ, and return whether there were any."""
+        before, start = len(self.ids), chunk_id(id, 0)
+        for batch in rows.batches():
+            new = {
+                key: {**row, "id": key, "document_id": id} for key, row in enumerate(batch, start)
+            }
+            stored = chunks.select().where(chunks.c.id.between(start, max(new)))
+            old = {row.id: row._asdict() for row in self._connection.execute(stored)}
+            self._swap(
+                removed=[row for key, row in old.items() if new[key] != row],
+                added=[row for key, row in new.items() if old.get(key) != row],
+            )
+            start += len(batch)
+        self.remove(chunks.c.id.between(start, chunk_id(id, LAST_POSITION)))
+        return len(self.ids) > before
+
+    def remove(self, which: sa.ColumnElement[bool]) -> None:
+        some = sa.select(chunks.c.id, chunks.c.keywords).where(which).limit(_BATCH)
+        while rows := [row._asdict() for row in self._connection.execute(some)]:
+            self._swap(removed=rows, added=[])
+
+    def count_keywords(self) -> None:
+        self._recount(added=self._added_keywords, removed=self._removed_keywords)
+        self._added_keywords, self._removed_keywords = [], []
+
+    def _swap(self, removed: list[_Row], added: list[_Row]) -> None:
+        if removed:
+            gone = chunks.c.id.in_([row["id"] for row in removed])
+            self._connection.execute(chunks.delete().where(gone))
+        if added:
+            self._connection.execute(chunks.insert(), added)
+            self.has_added = True
+        self.ids.update(row["id"] for row in removed + added)
+        self._removed_keywords += (row["keywords"] for row in removed)
+        self._added_keywords += (row["keywords"] for row in added)
+        if len(self._added_keywords) + len(self._removed_keywords) > 2 * _BATCH:
+            self.count_keywords()
 
 
 class DocumentStore:
@@ -94,17 +140,17 @@ class DocumentStore:
     def write(self, updates: Sequence[Update]) -> set[str]:
         """Store them all at once. Return the paths whose chunks now differ."""
         prepared = [
-            [_chunk_row(update.document.path, chunk) for chunk in update.chunks or ()]
+            Packed(_chunk_row(update.document.path, chunk) for chunk in update.chunks or ())
             for update in updates
         ]
-        if characters := sum(len(row["text"]) for rows in prepared for row in rows):
-            self._database.require_room(characters * _BYTES_A_CHARACTER)
+        if size := sum(rows.unpacked_bytes for rows in prepared):
+            self._database.require_room(size * _COPIES)
         differing = set()
         with self._editing() as (connection, edit):
             for update, rows in zip(updates, prepared, strict=True):
                 is_edit = update.chunks is not None and _is_edit(connection, update.document)
                 id = self._save(connection, update.document)
-                if update.chunks is not None and _replace_chunks(connection, id, rows, edit):
+                if update.chunks is not None and edit.replace(id, rows):
                     differing.add(update.document.path)
                     if is_edit:
                         dated = documents.update().values(edited_at=dt.datetime.now(dt.UTC))
@@ -114,10 +160,7 @@ class DocumentStore:
     def remove(self, gone: Sequence[Document]) -> None:
         for batch in batches([document.id for document in gone], 100):
             with self._editing() as (connection, edit):
-                theirs = chunks.c.document_id.in_(batch)
-                rows = connection.execute(sa.select(chunks.c.id, chunks.c.keywords).where(theirs))
-                edit.removed += [row._asdict() for row in rows]
-                connection.execute(chunks.delete().where(theirs))
+                edit.remove(chunks.c.document_id.in_(batch))
                 connection.execute(documents.delete().where(documents.c.id.in_(batch)))
 
     def _save(self, connection: sa.Connection, document: Document) -> int:
@@ -131,20 +174,14 @@ class DocumentStore:
         return document.id
 
     @contextmanager
-    def _editing(self) -> Iterator[tuple[sa.Connection, _Edit]]:
+    def _editing(self) -> Iterator[tuple[sa.Connection, _ChunkEdit]]:
         """A transaction that keeps the keyword counts and the change log true to its edit."""
-        edit = _Edit()
         with changing(self._database) as connection:
+            edit = _ChunkEdit(self._database, connection, self._run.source)
             yield connection, edit
-            self._run.confirm(connection, needs_embedding=bool(edit.added))
-            recount(
-                self._database,
-                connection,
-                self._run.source,
-                added=[row["keywords"] for row in edit.added],
-                removed=[row["keywords"] for row in edit.removed],
-            )
-            log_change(connection, list({row["id"] for row in edit.added + edit.removed}))
+            self._run.confirm(connection, needs_embedding=edit.has_added)
+            edit.count_keywords()
+            log_change(connection, list(edit.ids))
 
 
 def _is_edit(connection: sa.Connection, document: Document) -> bool:
@@ -171,22 +208,3 @@ def _chunk_row(path: str, chunk: Chunk) -> _Row:
         "anchor": chunk.anchor and storable(chunk.anchor),
         "keywords": pack_keywords(path, searchable),
     }
-
-
-def _replace_chunks(connection: sa.Connection, id: int, rows: list[_Row], edit: _Edit) -> bool:
-    """Touch only the rows that differ, and return whether there were any."""
-    theirs = chunks.c.id.between(chunk_id(id, 0), chunk_id(id, LAST_POSITION))
-    old = {row.id: row._asdict() for row in connection.execute(chunks.select().where(theirs))}
-    new = {
-        chunk_id(id, position): {**row, "id": chunk_id(id, position), "document_id": id}
-        for position, row in enumerate(rows)
-    }
-    removed = [row for key, row in old.items() if new.get(key) != row]
-    added = [row for key, row in new.items() if old.get(key) != row]
-    for batch in batches([row["id"] for row in removed], 1000):
-        connection.execute(chunks.delete().where(chunks.c.id.in_(batch)))
-    if added:
-        connection.execute(chunks.insert(), added)
-    edit.removed += removed
-    edit.added += added
-    return bool(removed or added)

@@ -1,19 +1,17 @@
-"""Replaces the credentials in a reading, in its chunks, and in chunks that are already stored."""
+"""Replaces the credentials in a reading and in its chunks."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from core.documents import Chunk, Reading
-from core.store.documents import Document, DocumentStore, Update
 from ingest_jobs.credentials.detector import find_credentials
 
 VERSION = 1  # Raise it when the rules change, so that sync reads every file again.
 MASK = "[masked credential]"
-_MASKED_ADDRESS = re.compile(
-    rf"\]\((?:[^\s()[]*+{re.escape(MASK)})++[^\s()]*+\)"
-)  # Its label stays.
+# A link whose address held a credential keeps only its label.
+_MASKED_ADDRESS = re.compile(rf"\]\((?:[^\s()[]*+{re.escape(MASK)})++[^\s()]*+\)")
 
 
 def mask_reading(reading: Reading) -> Reading:
@@ -24,23 +22,12 @@ def mask_reading(reading: Reading) -> Reading:
     return replace(reading, parts=tuple(parts))
 
 
-def masked_update(document: Document, chunks: Sequence[Chunk]) -> Update:
-    """Mask the plain text, where a table's cell stands beside its header."""
-    chunks = _mask_chunks(chunks)
-    masked = any(MASK in chunk.searchable for chunk in chunks)
-    return Update(replace(document, masked=masked), chunks)
+def has_mask(chunks: Iterable[Chunk]) -> bool:
+    return any(MASK in chunk.searchable for chunk in chunks)
 
 
-def mask_stored(store: DocumentStore) -> Iterator[Update]:
-    """Updates for the documents that were stored unscanned. They may never be read again."""
-    for document in store.known().values():
-        if document.fingerprint and document.masked is None:
-            stored = store.chunks(document)
-            update = masked_update(document, stored)
-            yield Update(update.document) if update.chunks == stored else update
-
-
-def _mask_chunks(chunks: Sequence[Chunk]) -> list[Chunk]:
+def mask_chunks(chunks: Sequence[Chunk]) -> list[Chunk]:
+    """Mask one document's plain text, where a table's cell stands beside its header."""
     texts = _mask([chunk.text for chunk in chunks])
     labels = list(dict.fromkeys(x for c in chunks for x in (c.title, *c.headings, c.lead)))
     masked = dict(zip(labels, _mask(labels), strict=True))

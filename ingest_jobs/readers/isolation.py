@@ -39,12 +39,12 @@ def run(parse: Callable[..., T], *arguments: object) -> T:
     raise UnreadableError("It crashed the reader. Save it again from the program that made it.")
 
 
-def restart_clock() -> None:
+def restart_clock(extra_s: float = 0) -> None:
     """Give the running parser its full time again, after a slow but bounded step such as OCR."""
     if _deadline_s is not None:
         # The watchdog is a C thread of the worker, so it also ends a loop inside a C library,
         # and a worker whose parent was killed.
-        faulthandler.dump_traceback_later(_deadline_s, exit=True, file=2)
+        faulthandler.dump_traceback_later(_deadline_s + extra_s, exit=True, file=2)
 
 
 def _run_once(parse: Callable[..., T], arguments: tuple[object, ...]) -> T:

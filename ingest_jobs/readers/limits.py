@@ -15,6 +15,7 @@ MAX_SCANNED_PAGES = 300
 MAX_PIXELS = 100_000_000
 MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 4096 * MB
+LARGE_TEXT = 200_000  # Bytes or characters. More is parsed and cut only in the capped worker.
 
 LOCKED = "It is password-protected. Add an unlocked copy."
 

@@ -1,8 +1,10 @@
 """Picks the reader for a file, and turns any failure of it into a message."""
 
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import TypeVar
 
 from core.access.selection import OPT_IN_SUFFIXES
 from core.documents import Reading
@@ -11,7 +13,9 @@ from ingest_jobs.readers import isolation, limits
 from ingest_jobs.readers.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from ingest_jobs.readers.notes import SpeakerNotes
 
-__all__ = ["MAX_FILE_BYTES", "OPT_IN_SUFFIXES", "SUFFIXES", "VERSION", "read"]
+__all__ = ["MAX_FILE_BYTES", "OPT_IN_SUFFIXES", "SUFFIXES", "VERSION", "read", "read_then"]
+
+T = TypeVar("T")
 
 VERSION = 3  # Raise it when a reader's output changes, so that sync reads every file again.
 
@@ -56,9 +60,30 @@ SUFFIXES = frozenset(_FORMATS) - OPT_IN_SUFFIXES  # What a source reads by defau
 
 def read(data: bytes, suffix: str, *, speaker_notes: bool = False) -> Reading:
     """Raises UnreadableError. A blank document or a draft gives a reading with no parts."""
+    return read_then(lambda reading: reading, data, suffix, speaker_notes)
+
+
+def read_then(step: Callable[[Reading], T], data: bytes, suffix: str, speaker_notes: bool) -> T:
+    """Like `read`, but applies `step` in the process that read the file, under its limits."""
     kind = _checked_format(data, suffix)
-    reading = isolation.run(_parse, kind, data) if kind.isolated else _parse(kind, data)
-    parts = tuple(p for p in reading.parts if speaker_notes or not isinstance(p, SpeakerNotes))
+    job = step, kind, data, speaker_notes
+    is_isolated = kind.isolated or len(data) > limits.LARGE_TEXT
+    return isolation.run(_read_then, *job) if is_isolated else _read_then(*job)
+
+
+def _read_then(step: Callable[[Reading], T], kind: _Format, data: bytes, speaker_notes: bool) -> T:
+    try:
+        reading = _parse(kind, data)
+        return step(reading if speaker_notes else _without_notes(reading))
+    except MemoryError as error:
+        raise UnreadableError(
+            f"Reading it needs more than the limit of {limits.MAX_MEMORY_BYTES // limits.MB} MB "
+            "of memory. Split it into smaller files."
+        ) from error
+
+
+def _without_notes(reading: Reading) -> Reading:
+    parts = tuple(p for p in reading.parts if not isinstance(p, SpeakerNotes))
     dropped = ("speaker notes",) if len(parts) < len(reading.parts) else ()
     return replace(reading, parts=parts, left_out=reading.left_out + dropped)
 
@@ -84,13 +109,8 @@ def _parse(kind: _Format, data: bytes) -> Reading:
     reader = import_module(f"{__package__}.{kind.module}")
     try:
         reading: Reading = reader.read(data)
-    except UnreadableError:
+    except (UnreadableError, MemoryError):
         raise
-    except MemoryError as error:
-        raise UnreadableError(
-            f"Reading it needs more than the limit of {limits.MAX_MEMORY_BYTES // limits.MB} MB "
-            "of memory. Split it into smaller files."
-        ) from error
     except RecursionError as error:
         raise UnreadableError("It is nested too deeply. Save a simpler copy.") from error
     except Exception as error:  # Parsers raise all manner of things on a damaged file.

@@ -61,7 +61,7 @@ def test_a_quote_stands_when_an_unchanged_page_is_read_better(local_site, monkey
     quotes = ["Give a shout in .", "Leave is 252 days.", "The Leeds office closes in September."]
     with monkeypatch.context() as earlier:
         earlier.setattr(chunker, "VERSION", 0)
-        earlier.setattr(registry, "read", lambda *_, **__: Reading((Part(" ".join(quotes)),)))
+        earlier.setattr(registry, "_parse", lambda *_: Reading((Part(" ".join(quotes)),)))
         local_site.sync({PAGE.document: page})
     now, place = dt.datetime.now(dt.UTC), replace(PAGE, section="")
     answers = [replace(answer(quote, page=place), asked_at=now) for quote in quotes]

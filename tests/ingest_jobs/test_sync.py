@@ -32,9 +32,9 @@ NOT_TEXT = bytes(range(256)) * 8
 @pytest.fixture
 def parsed(monkeypatch):
     """The bytes of each file that reaches a reader."""
-    seen, read = [], readers.read
+    seen, read = [], readers.read_then
     monkeypatch.setattr(
-        readers, "read", lambda data, *kind, **how: seen.append(data) or read(data, *kind, **how)
+        readers, "read_then", lambda step, data, *how: seen.append(data) or read(step, data, *how)
     )
     return seen
 
@@ -188,7 +188,7 @@ def test_a_locked_pdf_and_a_scan_without_ocr_are_reported(local_site, monkeypatc
     locked = made.pdf(made.paragraph("Pay bands"), encrypt="secret")
     local_site.write({"locked.pdf": locked, "scan.pdf": made.drawn_pdf(made.scan("Dock 6"))})
     monkeypatch.setenv("PATH", str(local_site.docs))  # No Tesseract there.
-    first, second = local_site.command("sync").out.splitlines()[1:]
+    first, second = local_site.command("sync").out.splitlines()[-2:]
     assert "locked.pdf" in first and "password" in first
     assert "scan.pdf" in second and "Tesseract" in second
 
@@ -273,13 +273,13 @@ def test_the_schedule_leaves_a_bad_file_alone_but_a_request_tries_it_again(local
 
 
 def test_a_partly_read_file_answers_and_is_read_again_once_ocr_exists(local_site, monkeypatch):
-    read = readers.read
+    read = readers._parse
     monkeypatch.setattr(sync_reading.ocr, "available", lambda: False)
     with monkeypatch.context() as patch:
         patch.setattr(
             readers,
-            "read",
-            lambda *file, **_: PartialReading(read(*file).parts, warning="Page 3 is a scan."),
+            "_parse",
+            lambda *file: PartialReading(read(*file).parts, warning="Page 3 is a scan."),
         )
         local_site.sync({"shed.md": FILES["shed.md"]})
     [unread] = local_site.sync().unread
