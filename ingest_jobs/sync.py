@@ -22,7 +22,7 @@ from core.store.vectors import VectorStore
 from ingest_jobs.sources.registry import delete_unused_copies, open_source
 from ingest_jobs.sync_pass import Options, Stage, Stopped, SyncPass
 from ingest_jobs.sync_reading import describe
-from ingest_jobs.sync_vectors import Embedder
+from ingest_jobs.sync_vectors import PassageEmbedder
 
 _LOCK_POLL_S = 0.25
 _RETRY_UNREAD_S = 3600  # A file that hangs its parser costs the schedule one timeout an hour.
@@ -38,7 +38,7 @@ class Progress:
 
 class HasEmbedder(Protocol):
     @property
-    def embedder(self) -> Embedder: ...
+    def embedder(self) -> PassageEmbedder: ...
 
 
 class Syncer:

@@ -20,7 +20,7 @@ from ingest_jobs.credentials.stored import mask_stored
 from ingest_jobs.sources.base import OUTAGES_IN_A_ROW, Entry, Source
 from ingest_jobs.sync_listing import Listing, as_listed, entry_of
 from ingest_jobs.sync_reading import DocumentReader, describe, failed
-from ingest_jobs.sync_vectors import Embedder, VectorFiller
+from ingest_jobs.sync_vectors import PassageEmbedder, VectorFiller
 
 Stage = Literal["waiting", "listing", "reading", "embedding"]
 
@@ -47,7 +47,7 @@ class SyncPass:
         database: Database,
         config: SourceConfig,
         policy: Policy,
-        embedder: Embedder,
+        embedder: PassageEmbedder,
         options: Options,
         progress: Callable[[Stage, int, int], None],
     ) -> None:
@@ -60,7 +60,7 @@ class SyncPass:
         self._embedder = embedder
         self._options = options
         self._progress = progress
-        self._reader = DocumentReader(embedder, config.speaker_notes, options.retry_unread)
+        self._reader = DocumentReader(embedder, config, options.retry_unread)
         self._added: list[str] = []
         self._changed: list[str] = []
         self._removed: list[str] = []

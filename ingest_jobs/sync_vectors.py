@@ -16,7 +16,7 @@ _BATCH = 128
 _HEAD_START_S = 2.0
 
 
-class Embedder(Protocol):
+class PassageEmbedder(Protocol):
     @property
     def name(self) -> str: ...
 
@@ -29,7 +29,7 @@ class VectorFiller:
     """Gives one source's chunks the vectors that they lack, committing batch by batch."""
 
     def __init__(
-        self, store: VectorStore, source: str, embedder: Embedder, background: bool
+        self, store: VectorStore, source: str, embedder: PassageEmbedder, background: bool
     ) -> None:
         self._store = store
         self._source = source

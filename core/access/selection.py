@@ -51,9 +51,8 @@ class Selection:
         return None
 
     def exclusion_in_zip(self, path: str, location: str) -> Omission | None:
-        """A zip counts as a folder. A location in it reads like "hr/pay.pdf, page 2"."""
-        member = _PLACE_IN_FILE.sub(r"\1", location)
-        return self.exclusion(f"{path}/{member}")
+        """A zip counts as a folder."""
+        return self.exclusion(f"{path}/{zip_member(location)}")
 
     def folder_exclusion(self, folder: str) -> Omission | None:
         """Set only if nothing under the folder can be selected."""
@@ -63,6 +62,11 @@ class Selection:
 def suffix_of(path: str) -> str:
     _, dot, ending = path.rpartition("/")[2].rpartition(".")
     return dot + ending.lower() if dot else ""
+
+
+def zip_member(location: str) -> str:
+    """The file that a location in a zip names: "hr/pay.pdf, page 2" gives "hr/pay.pdf"."""
+    return _PLACE_IN_FILE.sub(r"\1", location)
 
 
 def fold(text: str) -> str:

@@ -393,3 +393,24 @@ def test_a_sync_that_has_been_superseded_writes_nothing(site):
 
     assert "taken over" in site.sync(FILES, progress=take_over).error
     assert site.rows()["documents"] == []
+
+
+def test_exclude_reaches_inside_a_zip_at_once_and_can_be_undone(local_site):
+    site, pay = local_site, made.saved(made.workbook([["Role", "Salary"], ["Chef", "91,000"]]))
+
+    def exclude(*patterns):
+        site.sources[0] = FolderConfig(
+            name="docs", path=site.docs, include="*.zip", exclude=patterns
+        )
+
+    exclude()
+    site.sync({"wiki.zip": made.zipped({"hr/Pay, all.xlsx": pay, "shed.md": "Dock 6."})})
+    for pattern in ("hr/", "*.xlsx", "wiki.zip/hr/pay, all.xlsx"):
+        exclude(pattern)
+        assert (site.find("salary"), site.find("dock")) == ([], ["wiki.zip"])
+    site.sync()
+    assert "91,000" not in repr(site.rows())
+    assert "1 excluded file" in repr(site.rows())
+    exclude()
+    site.sync()
+    assert site.find("salary") == ["wiki.zip"]
