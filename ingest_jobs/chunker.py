@@ -9,14 +9,19 @@ from itertools import groupby
 
 from core.documents import Chunk, Reading, clip
 from core.text.layout import FENCE, MARKER, is_row, units
-from ingest_jobs.inline import Block
+from ingest_jobs.inline import LinkedText
 from ingest_jobs.markdown import Heading, blocks
 
 VERSION = 2  # Raise it when the same file would give other chunks.
 MAX_CHARACTERS = 1000
 _MAX_LEAD = 300
 _MAX_HEADING = 150
+_TOPIC = re.compile(r"[^\s\d:@]{1,20}(?: [^\s\d:@]{1,20}){0,2}(?<![.!。]):?|[^.!?]*\?")
 _SMALLEST = 60  # Stops the search for a fit when the headings alone fill the model's window.
+
+
+class _BareTopic(LinkedText):
+    """A heading that states nothing and has nothing under it, such as "Gym" or "Who may join?"."""
 
 
 def chunk(reading: Reading, fallback_title: str, fits: Callable[[str], bool]) -> list[Chunk]:
@@ -28,7 +33,7 @@ def chunk(reading: Reading, fallback_title: str, fits: Callable[[str], bool]) ->
         title = opening.label.text
     title = title[:_MAX_HEADING]
 
-    placed: list[tuple[Chunk, Block]] = []
+    placed: list[tuple[Chunk, LinkedText]] = []
     path: list[Heading] = []
     slugs: Counter[str] = Counter()
     for at, (part, block) in enumerate(found):
@@ -41,6 +46,8 @@ def chunk(reading: Reading, fallback_title: str, fits: Callable[[str], bool]) ->
                 path.append(heading)
             if not block.text or (has_body and not _says_more(block)):
                 continue
+            if not part.page and _only_names_a_topic(block):
+                block = _BareTopic(block.text)
         shown = [heading for heading in path if heading.label.text[:_MAX_HEADING] != title]
         names = (reading.status, *(heading.label.text[:_MAX_HEADING] for heading in shown))
         anchor = next(filter(None, (heading.anchor for heading in reversed(shown))), None)
@@ -49,7 +56,8 @@ def chunk(reading: Reading, fallback_title: str, fits: Callable[[str], bool]) ->
     return [
         piece
         for place, group in groupby(placed, key=lambda pair: pair[0])
-        for piece in _section(place, [block for _, block in group], fits)
+        if (section := _without_lone_topic([block for _, block in group]))
+        for piece in _section(place, section, fits)
     ]
 
 
@@ -62,13 +70,25 @@ def _anchored(heading: Heading, slugs: Counter[str]) -> Heading:
     return replace(heading, anchor=slug if slugs[slug] == 1 else f"{slug}-{slugs[slug] - 1}")
 
 
-def _says_more(heading: Block) -> bool:
+def _says_more(heading: LinkedText) -> bool:
     """Whether it holds more than a chunk's heading can: many words, or a link to another page."""
     leads_away = any(not link.address.startswith("#") for link in heading.links)
     return leads_away or len(heading.text) > _MAX_HEADING
 
 
-def _section(place: Chunk, section: list[Block], fits: Callable[[str], bool]) -> Iterator[Chunk]:
+def _only_names_a_topic(heading: LinkedText) -> bool:
+    return not _says_more(heading) and _TOPIC.fullmatch(heading.text) is not None
+
+
+def _without_lone_topic(section: list[LinkedText]) -> list[LinkedText]:
+    """One would pass for the answer that is missing. Several are a list, typed as headings."""
+    stated = [block for block in section if not isinstance(block, _BareTopic)]
+    return stated if len(section) - len(stated) == 1 else section
+
+
+def _section(
+    place: Chunk, section: list[LinkedText], fits: Callable[[str], bool]
+) -> Iterator[Chunk]:
     """Pack whole blocks. One too big for a chunk is cut, and each piece keeps its lead-in."""
     current, previous = place, ""
     for block in section:

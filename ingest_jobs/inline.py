@@ -23,7 +23,7 @@ _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
 @dataclass(frozen=True)
-class Block:
+class LinkedText:
     text: str
     links: tuple[Link, ...] = ()
 
@@ -79,7 +79,7 @@ def without_unfilled(marked: str) -> str:
     return "\n".join(markup.squeeze(line) for line in text.split("\n") if plain(line).strip())
 
 
-def block(marked: str) -> Block:
+def block(marked: str) -> LinkedText:
     """Take the links out of the text."""
     text, links, position = "", [], 0
     for found in _LINK.finditer(marked):
@@ -87,4 +87,4 @@ def block(marked: str) -> Block:
         links.append(Link(len(text), len(text) + len(found[1]), found[2]))
         text += found[1]
         position = found.end()
-    return Block(text + plain(marked[position:]), tuple(links))
+    return LinkedText(text + plain(marked[position:]), tuple(links))

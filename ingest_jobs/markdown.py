@@ -10,7 +10,7 @@ from markdown_it.utils import EnvType
 
 from core.text.layout import FENCE
 from ingest_jobs import inline, table_rows
-from ingest_jobs.inline import Block
+from ingest_jobs.inline import LinkedText
 from ingest_jobs.readers import commonmark, markup
 
 _ANCHOR = re.compile(r"(?<!\\)\{#([^\s{}]+)\}$")
@@ -40,7 +40,7 @@ class Heading:
     """One with no text ends the headings of its level, as the end of a tab does."""
 
     level: int
-    label: Block
+    label: LinkedText
     anchor: str | None = None  # The one that the page gives it.
 
     @property
@@ -57,7 +57,7 @@ class _Container:
     has_heading: bool = False
 
 
-def blocks(markdown: str) -> Iterator[Heading | Block]:
+def blocks(markdown: str) -> Iterator[Heading | LinkedText]:
     return _Walk(inline.CONTROLS.sub("", markdown)).blocks()
 
 
@@ -70,7 +70,7 @@ class _Walk:
         self._lines: list[str] = []  # Of the open list, which is one block.
         self._above = ""  # The last paragraph, which may be a table's caption.
 
-    def blocks(self) -> Iterator[Heading | Block]:
+    def blocks(self) -> Iterator[Heading | LinkedText]:
         for token in self._tokens:
             match token.type:
                 case "heading_open":
@@ -95,7 +95,7 @@ class _Walk:
                     level = len(self._containers) * _LEVELS
                     if self._containers.pop().has_heading:
                         yield from self._end_list()
-                        yield Heading(level, Block(""))
+                        yield Heading(level, LinkedText(""))
 
     def _text(self, markdown: str) -> str:
         return inline.marked_text(markdown, _PARSER, self._references)
@@ -108,7 +108,7 @@ class _Walk:
             self._numbers[-1] = None if number is None else number + 1
         self._containers.append(_Container(marker))
 
-    def _heading(self, level: int, markdown: str) -> Iterator[Heading | Block]:
+    def _heading(self, level: int, markdown: str) -> Iterator[Heading | LinkedText]:
         anchor = _ANCHOR.search(markdown)
         text = self._text(markdown[: anchor.start()] if anchor else markdown)
         label = inline.block(markup.squeeze(text.replace(markup.UNFILLED, "…")))
@@ -122,7 +122,7 @@ class _Walk:
         yield from self._end_list()
         yield Heading(level, label, anchor and anchor[1])
 
-    def _write(self, text: str) -> Iterator[Block]:
+    def _write(self, text: str) -> Iterator[LinkedText]:
         self._above = text
         if not text:
             return
@@ -137,7 +137,7 @@ class _Walk:
         else:
             yield inline.block(text)
 
-    def _end_list(self) -> Iterator[Block]:
+    def _end_list(self) -> Iterator[LinkedText]:
         if self._lines:
             yield inline.block("\n".join(self._lines))
             self._lines, self._above = [], ""

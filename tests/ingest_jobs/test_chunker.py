@@ -35,13 +35,27 @@ def test_markup_leaves_and_text_stays(markdown, text):
 
 
 def test_a_chunk_carries_its_title_and_heading_path():
-    found = chunks("# VPN\n\nIntro.\n\n## Old\n\n### Address\n\nA.\n\n## New\n\nB.\n\n## Empty")
+    found = chunks("# VPN\n\nIntro.\n\n## Old\n\n### Address\n\nA.\n\n## New\n\nB.\n\n## Port 443")
     assert [(piece.path, piece.text) for piece in found] == [
         ("VPN", "Intro."),
         ("VPN > Old > Address", "A."),
         ("VPN > New", "B."),
-        ("VPN", "Empty"),
+        ("VPN", "Port 443"),
     ]
+
+
+@pytest.mark.parametrize("heading", ["Gym", "Gym and pool", "How do I claim for the gym?"])
+@pytest.mark.parametrize("body", ["<!-- £40 -->", "~~£40~~", "<p hidden>£40</p>", "{{ site.cap }}"])
+def test_a_heading_whose_body_is_unseen_gives_no_chunk(heading, body):
+    found = chunks(f"## Desks\n\nBook one.\n\n## {heading}\n\n{body}\n\n## Lunch\n\nFree.")
+    assert [piece.text for piece in found] == ["Book one.", "Free."]
+
+
+@pytest.mark.parametrize(
+    "markdown", ["## The gym closes on Fridays", "## Owner: Ana", "## Ana Ruiz\n\n## Treasurer"]
+)
+def test_headings_that_are_the_content_stay(markdown):
+    assert [piece.text for piece in chunks(markdown)] == [markdown.replace("## ", "")]
 
 
 def test_headings_carry_over_from_page_to_page():
