@@ -10,14 +10,14 @@ from ingest_jobs.credentials.detector import find_credentials
 
 VERSION = 1  # Raise it when the rules change, so that sync reads every file again.
 MASK = "[masked credential]"
-# A link whose address held a credential keeps only its label.
+# A link whose address held a credential keeps its label, with the mask after it.
 _MASKED_ADDRESS = re.compile(rf"\]\((?:[^\s()[]*+{re.escape(MASK)})++[^\s()]*+\)")
 
 
 def mask_reading(reading: Reading) -> Reading:
     """Mask the Markdown, where a long credential is still whole and links have their addresses."""
     masked = _mask([part.markdown for part in reading.parts])
-    texts = (_MASKED_ADDRESS.sub("]()", text) if MASK in text else text for text in masked)
+    texts = (_MASKED_ADDRESS.sub(f"]() {MASK}", text) if MASK in text else text for text in masked)
     parts = (replace(part, markdown=text) for part, text in zip(reading.parts, texts, strict=True))
     return replace(reading, parts=tuple(parts))
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from core.access.selection import OPT_IN_SUFFIXES
 from core.documents import Reading
 from core.errors import UnreadableError
-from ingest_jobs.readers import isolation, limits
+from ingest_jobs.readers import isolation, limits, markup, omissions
 from ingest_jobs.readers.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from ingest_jobs.readers.notes import SpeakerNotes
 
@@ -123,4 +123,6 @@ def _parse(kind: _Format, data: bytes) -> Reading:
         for part in reading.parts
         if part.markdown.strip()
     )
-    return replace(reading, parts=tuple(parts))
+    gaps = sum(part.markdown.count(markup.UNFILLED) for part in reading.parts)
+    left_out = reading.left_out + omissions.counted({"unfilled or blacked-out value": gaps})
+    return replace(reading, parts=tuple(parts), left_out=left_out)

@@ -50,8 +50,10 @@ def test_a_credential_is_masked_and_its_surroundings_are_kept(kind):
     assert masked(text.format(credential)) == [text.format(MASK)]
 
 
-def test_a_link_whose_address_holds_a_credential_keeps_only_its_label():
-    assert masked(f"Use [the feed](https://a.test/?t={GITHUB}&n=1).") == ["Use [the feed]()."]
+def test_a_link_whose_address_holds_a_credential_keeps_its_label():
+    assert masked(f"Use [the feed](https://a.test/?t={GITHUB}&n=1).") == [
+        f"Use [the feed]() {MASK}."
+    ]
 
 
 @pytest.mark.parametrize(
@@ -93,12 +95,14 @@ def test_a_sync_stores_no_credential_and_status_lists_the_files(local_site):
         "deploy.html": f"<h1>Deploy</h1><h2>Use {GITHUB}</h2><p>Clone with {GITHUB}.</p>",
         "services.csv": f"Service,API key,Owner\nMetrics,{cell},Ana\nLogs,none,Bo\n",
         "ssh.md": f"Paste this:\n\n```\n{PRIVATE_KEY}\n```\n\nThen restart the bastion.",
+        "feed.md": f"Use [the feed](https://a.test/?t={GITHUB}).",
         "wifi.md": "The guest wifi password is Sunflower-2026.",
     }
     site.sync(files)
     assert not [s for s in (GITHUB[4:], cell, *KEY_LINES) if s.encode() in stored_bytes(site)]
     assert (site.find("bastion"), site.find("Sunflower")) == (["ssh.md"], ["wifi.md"])
-    assert site.status().masked == ("deploy.html", "services.csv", "ssh.md")
+    assert site.status().masked == ("deploy.html", "feed.md", "services.csv", "ssh.md")
+    (site.docs / "feed.md").unlink()
     site.sync({"deploy.html": "<p>Ask for a token.</p>", "services.csv": "Service\nMetrics\n"})
     listed = [line for line in site.command("status").out.splitlines() if "Masked" in line]
     assert listed == ["  Masked a credential in ssh.md. Revoke it, and take it out."]

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ingest_jobs.readers import registry
 from tests.ingest_jobs.readers.passages import chunks, links, passages, text
 
 UNSEEN = [
@@ -217,3 +218,8 @@ def test_a_tilde_that_means_about_strikes_nothing_out(page):
 def test_a_comment_inside_braces_ends_where_it_is_closed():
     assert text("Write { /* a */ b } there.\n\nThe cap is 40.").endswith("The cap is 40.")
     assert text("{/* a */ /* b */}The cap is 40.") == "The cap is 40."
+
+
+def test_an_unfilled_variable_is_accounted_for():
+    reading = registry.read(b"The cap is {{ site.cap }}.", ".md")
+    assert reading.left_out == ("1 unfilled or blacked-out value",)
