@@ -53,9 +53,10 @@ def measure(path: Path, warm_up: Path) -> tuple[float, float, float]:
     """Returns seconds, CPU seconds and peak megabytes. A small file pays the start-up first."""
 
     def usages() -> list[tuple[float, float]]:
-        return [usage()] if path.suffix in (".md", ".txt") else [usage(), isolation.run(usage)]
+        return [usage(), isolation.run(usage)]
 
     registry.read(warm_up.read_bytes(), path.suffix)
+    isolation.run(registry.read_here, warm_up.read_bytes(), path.suffix)  # Long text goes there.
     before = sum(cpu_s for cpu_s, _ in usages())
     started = time.perf_counter()
     registry.read(path.read_bytes(), path.suffix)
