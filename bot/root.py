@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
@@ -118,11 +119,17 @@ class Citewell:
 
         return AnswerLog(self.database)
 
+    @property
+    def calibration_file(self) -> Path:
+        return self.settings.calibration_file or self.settings.home / "calibration.json"
+
     @_part
     def models(self) -> "Models":
+        from core.calibration import Calibration
         from core.models.local import Models
 
-        return Models(self.settings)
+        file = self.calibration_file
+        return Models(self.settings, Calibration.read(file) if file.exists() else None)
 
     @_part
     def library(self) -> "Library":
@@ -138,23 +145,28 @@ class Citewell:
     def checker(self) -> "ClaimChecker":
         from core.check.claims.checker import ClaimChecker
 
-        return ClaimChecker(self.models, self.settings)
+        return ClaimChecker(self.models)
 
     @_part
     def engine(self) -> "Engine":
-        from core.check.support import Judge
-        from core.check.weights import Weights
+        from core.check.embeddings import semantic_embedder
+        from core.check.review import Reviewer
+        from core.check.support import SupportChecker
         from core.engine import Engine
-        from core.write.choose import choose_writer, semantic_embedder
+        from core.write.choose import choose_writers
         from core.write.extractive.writer import ExtractiveWriter
 
-        settings, models, answers = self.settings, self.models, self.answers
-        extractive = ExtractiveWriter(models, self.library, Weights.load())
-        writer, rewriter = choose_writer(settings, models, self.checker, answers, extractive)
-        judge = Judge(semantic_embedder(settings, models, answers), extractive.weights)
-        notices = (_SAMPLE_NOTICE,) if self.uses_sample else ()
+        settings, models, spent_usd = self.settings, self.models, self.answers.spent_usd
+        embed = semantic_embedder(settings, models, spent_usd)
         return Engine(
-            self.library, models, writer, rewriter, judge, answers, settings.threshold, notices
+            library=self.library,
+            models=models,
+            writers=choose_writers(settings, spent_usd, ExtractiveWriter(self.library, models)),
+            checker=SupportChecker(models, Reviewer(self.checker), embed),
+            answers=self.answers,
+            threshold=settings.threshold,
+            first_rung_only=settings.first_rung_only,
+            notices=(_SAMPLE_NOTICE,) if self.uses_sample else (),
         )
 
     def syncer(self, background: bool = False) -> "Syncer":

@@ -1,61 +1,21 @@
-"""What a writer is given and what it hands back."""
+"""What a writer hands to the check: quotes that it chose, or text that a model generated."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from core.documents import Passage
-from core.types import Claim, Complexity, ModelCall, Question, QuestionType
+from core.search.brief import Brief, Finds
+from core.search.candidates import Candidate
+from core.search.hits import Evidence
+from core.types import ModelCall
 
-NEAR_TOPIC = -6.0  # Below this reranker logit a passage is probably about something else.
-OFF_TOPIC = (
-    -10.5
-)  # The reranker gives an unrelated passage about -11, a loose paraphrase -8 to -10.
-
-
-@dataclass(frozen=True)
-class Evidence:
-    passage: Passage
-    quote: str  # Occurs in the passage's document.
-
-
-@dataclass(frozen=True)
-class Bridge:
-    """The first of two hops: a sentence that names what the second passage is about."""
-
-    evidence: Evidence
-    name: str
-
-
-@dataclass(frozen=True)
-class Hit:
-    passage: Passage
-    score: float  # The reranker's logit; above 0 is usually on topic.
-    via: Bridge | None = None
-
-
-@dataclass(frozen=True)
-class Side:
-    """One side of a comparison."""
-
-    name: str
-    question: str
-    hits: tuple[Hit, ...] = ()
-
-
-@dataclass(frozen=True)
-class Brief:
-    question: Question
-    standalone: str  # The question, with what it took from the thread filled in.
-    type: QuestionType
-    complexity: Complexity
-    hits: tuple[Hit, ...]  # Best first, at most five.
-    sides: tuple[Side, ...] = ()
-    topic: str = ""  # What the thread was about, which the question may or may not be.
+if TYPE_CHECKING:  # The client takes half a second to import.
+    from core.models.providers.chat import Chat
 
 
 @dataclass(frozen=True)
 class Line:
-    """A statement of a draft, with the evidence that backs it."""
+    """A statement of an answer, with the evidence that backs it."""
 
     text: str
     evidence: tuple[Evidence, ...]
@@ -64,36 +24,63 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A writer's try. With no lines it found no answer, and `problem` says why."""
+class QuotedAnswer:
+    """The quote that answers a question or one of its parts, after any bridge to it."""
 
-    writer: str
+    finds: Finds
     lines: tuple[Line, ...] = ()
-    claim_support: float = 0.0  # The lowest among the lines that were kept.
-    relevance: float | None = None  # Set by a writer that judged it while choosing its evidence.
-    claims: tuple[Claim, ...] = ()  # Dropped ones too.
-    problem: str = ""  # In plain words, without draft text.
-    raw: str = ""  # What a model wrote, for the audit record.
-    notes: tuple[str, ...] = ()  # For the explanation.
-    notices: tuple[str, ...] = ()  # For the reply itself.
-    calls: tuple[ModelCall, ...] = ()
-
-
-class Writer(Protocol):
-    def write(self, brief: Brief) -> Draft: ...
+    candidate: Candidate | None = None
 
 
 @dataclass(frozen=True)
-class Rewrites:
-    """A language model's view of a question. All empty when it could not be asked."""
+class ModelVerdict:
+    """A language model's view of whether the passages answer."""
 
-    standalone: str = ""
-    queries: tuple[str, ...] = ()
-    complexity: Complexity | None = None
+    model: str
+    declined: bool
+    lacking: str = ""  # What they don't say. Empty for a full answer.
+    searches: tuple[str, ...] = ()  # Where it would look for that.
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Draft:
+    writer: str
     calls: tuple[ModelCall, ...] = ()
 
 
-class Rewriter(Protocol):
-    def rewrite(self, question: Question, failure: str = "") -> Rewrites:
-        """`failure` says what an earlier attempt lacked. Never raises for a provider fault."""
+@dataclass(frozen=True, kw_only=True)
+class QuotedDraft(_Draft):
+    answers: tuple[QuotedAnswer, ...]  # A part for which nothing was found has no lines.
+    runner_up: QuotedAnswer | None = None  # May follow a short answer to a single question.
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for answer in self.answers for line in answer.lines)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneratedDraft(_Draft):
+    text: str = ""  # Empty when no model was asked, or it declined.
+    passages: tuple[Passage, ...] = ()  # As they were numbered for the model.
+    verdict: ModelVerdict | None = None
+
+
+Draft = QuotedDraft | GeneratedDraft
+
+
+@dataclass(frozen=True)
+class ProviderFault:
+    """The writer's model gave nothing, so the next writer must take over."""
+
+    notes: tuple[str, ...]
+    calls: tuple[ModelCall, ...]
+
+
+class Writer(Protocol):
+    generates: bool  # False if it only quotes.
+
+    def trusted_chat(self) -> "Chat | None":
+        """Its language model, if that is trusted to judge relevance."""
         ...
+
+    def write(self, brief: Brief) -> Draft | ProviderFault: ...

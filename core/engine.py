@@ -1,16 +1,17 @@
-"""The cascade: route, rewrite, retrieve, write and check, climbing until support suffices."""
+"""The cascade: search, write and check, climbing until support suffices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core.check.conflicts import with_conflicts
-from core.check.support import Judge
-from core.draft import Rewriter, Writer
+from core.check.support import SupportChecker
+from core.draft import ProviderFault, Writer
 from core.errors import InputError
 from core.models.local import Models
 from core.question.route import small_talk
+from core.search.brief import Rungs
 from core.search.library import Library
+from core.search.local_rungs import LocalRungs
 from core.search.retrieve import Retriever
-from core.search.rungs import Inquiry
 from core.store.answers import AnswerLog
 from core.trace import Trace
 from core.types import Outcome, Question, SmallTalk, Strategy
@@ -18,6 +19,7 @@ from core.types import Outcome, Question, SmallTalk, Strategy
 MAX_QUESTION_CHARACTERS = 4000
 
 _SYNCING = "A sync is under way or unfinished, so some documents may not be searchable yet."
+_PREPARING = "A larger model is still being prepared, so only easy questions are answered for now."
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,11 @@ class Engine:
 
     library: Library
     models: Models
-    writer: Writer
-    rewriter: Rewriter | None
-    judge: Judge
+    writers: Sequence[Writer]  # Each takes over when the provider of the one before fails.
+    checker: SupportChecker
     answers: AnswerLog
     threshold: float
+    first_rung_only: bool = False
     notices: tuple[str, ...] = ()  # Added to every reply.
 
     def ask(
@@ -40,28 +42,73 @@ class Engine:
         question = _validated(question)
         if reply := small_talk(question.text):
             return SmallTalk(reply)
-        trace = Trace(question, self.threshold if threshold is None else threshold)
-        with trace.timing("rewrite"):
-            retriever = Retriever(self.library, self.models, question.sources)
-            inquiry = Inquiry(question, retriever, self.rewriter)
-        for strategy in Strategy:
-            with trace.timing("retrieve"):
-                queries, brief = inquiry.climb(strategy, trace.last_draft)
-            if not trace.is_new(brief):
-                trace.skip(strategy, queries)
-                continue
-            with trace.timing("write"):
-                draft = self.writer.write(brief)
-            with trace.timing("check"):
-                support, draft = self.judge.measure(inquiry, brief, draft)
-                draft = with_conflicts(inquiry.query, brief, draft, self.models.embedder)
-            if trace.add(strategy, queries, brief, draft, support):
-                break
-        syncing = (_SYNCING,) if self.library.syncing(question.sources) else ()
-        outcome = trace.outcome(inquiry, (*self.notices, *syncing))
+        policy = None
+        while policy is not self.library.policy:  # Settings that were saved meanwhile count.
+            policy = self.library.policy
+            outcome = self._answer(question, self.threshold if threshold is None else threshold)
         if record:
             self.answers.record(outcome)
         return outcome
+
+    def _answer(self, question: Question, threshold: float) -> Outcome:
+        retriever = Retriever(self.library, self.models, question.sources)
+        trace = Trace(question, retriever, threshold)
+        for writer in self.writers:
+            if self._climb(self._rungs(question, retriever, writer), writer, trace):
+                break
+            trace.restart()
+        return trace.outcome(self._notices(question))
+
+    def _climb(self, rungs: Rungs, writer: Writer, trace: Trace) -> bool:
+        """False if the writer's provider failed before it had answered or declined."""
+        for strategy in Strategy:
+            with trace.timing("search"):
+                brief = rungs.climb(strategy, trace.feedback)
+            if brief is None or brief.is_empty:
+                trace.skip(strategy, brief)
+                continue
+            with trace.timing("write"):
+                draft = writer.write(brief)
+            if isinstance(draft, ProviderFault):
+                trace.add_fault(brief, draft)
+                return trace.is_settled
+            with trace.timing("check"):
+                checked = self.checker.check(brief, draft, trace.threshold)
+            trace.add(strategy, brief, draft, checked)
+            if checked.passed and not checked.is_partial:
+                break
+        return True
+
+    def warm(self) -> None:
+        """Load what most questions need. A judge that must be downloaded follows later."""
+        if self._wants_judge:
+            self.models.prepare_judge()
+        self.models.load_small(self._judges_locally, for_claims=self.writers[0].generates)
+
+    @property
+    def _judges_locally(self) -> bool:
+        return self.writers[0].trusted_chat() is None
+
+    @property
+    def _wants_judge(self) -> bool:
+        """A host that was sized for a language model has no room for the judge as well."""
+        return self._judges_locally and self.models.judge_is_calibrated and not self.first_rung_only
+
+    def _rungs(self, question: Question, retriever: Retriever, writer: Writer) -> Rungs:
+        if chat := writer.trusted_chat():
+            from core.search.model_rungs import ModelRungs  # It imports the provider's client.
+
+            return ModelRungs(question, retriever, chat)
+        has_judge = self._wants_judge and not self.models.judge_is_being_prepared
+        return LocalRungs(question, retriever, has_judge)
+
+    def _notices(self, question: Question) -> tuple[str, ...]:
+        notices = list(self.notices)
+        if self.library.syncing(question.sources):
+            notices.append(_SYNCING)
+        if self.models.judge_is_being_prepared:
+            notices.append(_PREPARING)
+        return tuple(notices)
 
 
 def _validated(question: Question) -> Question:

@@ -4,70 +4,70 @@ import datetime as dt
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from core.check.weights import sigmoid
-from core.documents import Passage
-from core.draft import NEAR_TOPIC, OFF_TOPIC, Brief, Draft, Hit
-from core.search.rungs import Inquiry
+from core.check.checked import Checked
+from core.check.refusal import closest_passages, refusal_reason
+from core.draft import Draft, ProviderFault, QuotedDraft
+from core.outcome_parts import citations, close_page, ranked_page, statement
+from core.question.route import complexity, question_type
+from core.search.brief import Brief, Feedback
+from core.search.retrieve import Retriever
 from core.types import (
-    NO_SUPPORT,
     Answer,
     Attempt,
-    Citation,
-    ClosePage,
     Explanation,
+    ModelCall,
     Outcome,
-    Page,
     Question,
-    RankedPage,
     Refusal,
-    Statement,
     Strategy,
-    Support,
 )
 
-_CLOSE_SCORES = (-9.5, NEAR_TOPIC)  # The reranker logit that a first page needs, and any other.
-_CLOSEST = 3
-_EXCERPT = 300
-_NOTHING = "No synced document that this reply may draw on comes near the question."
-_SHORTFALLS = {
-    "relevance": "The closest text doesn't clearly answer this question.",
-    "claim support": "The documents don't back what was drafted.",
-    "semantic support": "What was drafted strays from its evidence.",
-}
+_PASSAGES_SHOWN = 6
+_NOTHING_NEW = "It found nothing new that was worth reading."
+_QUOTED = "The answer is quoted word for word, from text that was judged to answer this."
+_BACKED = "Each claim was checked against the text that it cites, and is backed by it."
 
 
 @dataclass(frozen=True)
-class _Try:
+class _Step:
     strategy: Strategy
     brief: Brief
     draft: Draft
-    support: Support
-    passed: bool
+    checked: Checked
 
     @property
-    def reason(self) -> str:
-        if not self.passed:
-            if self.brief.hits[0].score < OFF_TOPIC:
-                return _NOTHING
-            told = not self.draft.lines or self.support.weakest == "relevance"
-            return (told and self.draft.problem) or _SHORTFALLS[self.support.weakest]
-        if self.draft.writer == "extractive":
-            return "The answer is quoted word for word, from text that was judged to answer this."
-        return "Each claim was checked against the text that it cites, and is backed by it."
+    def result(self) -> str:
+        if not self.checked.passed:
+            return self.checked.problem
+        return _QUOTED if isinstance(self.draft, QuotedDraft) else _BACKED
+
+    @property
+    def merit(self) -> tuple[bool, bool, float]:
+        checked = self.checked
+        return checked.passed, checked.passed and not checked.is_partial, checked.support.value
 
 
 class Trace:
-    def __init__(self, question: Question, threshold: float) -> None:
-        self._question, self._threshold = question, threshold
+    def __init__(self, question: Question, retriever: Retriever, threshold: float) -> None:
+        self.threshold = threshold
+        self.feedback = Feedback()
+        self._question, self._retriever = question, retriever
         self._asked_at, self._started = dt.datetime.now(dt.UTC), time.perf_counter()
         self._seconds: defaultdict[str, float] = defaultdict(float)
         self._attempts: list[Attempt] = []
-        self._tries: list[_Try] = []
+        self._steps: list[_Step] = []  # Those that count.
+        self._briefs: list[Brief] = []
+        self._calls: list[ModelCall] = []
+        self._notes: list[str] = []
+        if names := retriever.models.uncalibrated:
+            self._notes.append(
+                f"The scores are not calibrated for {', '.join(names)}. Run `citewell calibrate`."
+            )
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
@@ -75,103 +75,85 @@ class Trace:
         yield
         self._seconds[stage] += time.perf_counter() - started
 
-    @property
-    def last_draft(self) -> Draft | None:
-        return self._tries[-1].draft if self._tries else None
+    def skip(self, strategy: Strategy, brief: Brief | None) -> None:
+        if brief is not None:
+            self._add_brief(brief)
+            self._attempts.append(Attempt(strategy, brief.searches, None, _NOTHING_NEW))
 
-    def is_new(self, brief: Brief) -> bool:
-        return bool(brief.hits) and all(brief != earlier.brief for earlier in self._tries)
-
-    def skip(self, strategy: Strategy, queries: tuple[str, ...]) -> None:
-        self._attempts.append(Attempt(strategy, queries, None, "It found no new evidence."))
-
-    def add(
-        self,
-        strategy: Strategy,
-        queries: tuple[str, ...],
-        brief: Brief,
-        draft: Draft,
-        support: Support,
-    ) -> bool:
-        """Whether the draft is to be delivered."""
-        passed = bool(draft.lines) and support.value >= self._threshold
-        self._tries.append(_Try(strategy, brief, draft, support, passed))
-        text = draft.raw or "\n".join(line.text for line in draft.lines)
+    def add(self, strategy: Strategy, brief: Brief, draft: Draft, checked: Checked) -> None:
+        step = _Step(strategy, brief, draft, checked)
+        self._add_brief(brief)
+        self._calls += (*draft.calls, *checked.calls)
         self._attempts.append(
-            Attempt(strategy, queries, support.value, self._tries[-1].reason, text)
+            Attempt(strategy, brief.searches, checked.support.value, step.result, draft.text)
         )
-        return passed
+        self.feedback = checked.feedback
+        if not checked.is_deferred:
+            self._steps.append(step)
 
-    def outcome(self, inquiry: Inquiry, notices: tuple[str, ...]) -> Outcome:
-        best = max(self._tries, key=lambda t: (t.passed, t.support.value), default=None)
-        common: dict[str, Any] = {
-            "id": secrets.token_hex(6),
-            "question": self._question,
-            "standalone": inquiry.query.text,
-            "asked_at": self._asked_at,
-            "seconds": time.perf_counter() - self._started,
-            "explanation": self._explanation(inquiry, best),
-        }
-        if best is None or not best.passed:
-            return Refusal(**common, notices=notices, closest=_closest(inquiry.hits))
-        lines = best.draft.lines
-        cited = list(dict.fromkeys(evidence for line in lines for evidence in line.evidence))
-        statements = tuple(
-            Statement(
-                line.text,
-                tuple(cited.index(e) + 1 for e in line.evidence),
-                line.heading,
-                line.emphasis,
+    def add_fault(self, brief: Brief, fault: ProviderFault) -> None:
+        self._calls += (*brief.calls, *fault.calls)
+        self._notes += fault.notes
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the writer has answered or declined. A draft that failed settles nothing."""
+        return any(
+            s.checked.passed or (s.draft.calls and not s.checked.claims) for s in self._steps
+        )
+
+    def restart(self) -> None:
+        """Forget the attempts, but not what they cost."""
+        self._notes.append("The next writer took over.")
+        self._attempts, self._steps, self.feedback = [], [], Feedback()
+
+    def outcome(self, notices: tuple[str, ...]) -> Outcome:
+        best = max(reversed(self._steps), key=lambda step: step.merit, default=None)
+        if best is not None and best.checked.passed:
+            lines, brief = best.checked.lines, best.brief
+            cited = list(dict.fromkeys(evidence for line in lines for evidence in line.evidence))
+            return Answer(
+                statements=tuple(statement(line, cited, self._retriever.library) for line in lines),
+                citations=citations(cited),
+                notices=(*best.checked.notices, *notices),
+                **self._common(brief, best, best.result),
             )
-            for line in lines
+        brief = self._briefs[-1]
+        closest = closest_passages(brief, self._retriever)
+        reason = refusal_reason(
+            brief, best.checked if best else Checked(), closest, self._retriever
         )
-        citations = tuple(Citation(**_place(e.passage), quote=e.quote) for e in cited)
-        notices = (*best.draft.notices, *notices)
-        return Answer(**common, notices=notices, statements=statements, citations=citations)
+        pages = tuple(map(close_page, closest))
+        return Refusal(closest=pages, notices=notices, **self._common(brief, best, reason))
 
-    def _explanation(self, inquiry: Inquiry, best: _Try | None) -> Explanation:
-        drafts = [tried.draft for tried in self._tries]
-        return Explanation(
-            strategy=self._attempts[-1].strategy,
-            type=inquiry.route.type,
-            complexity=inquiry.route.complexity,
+    def _add_brief(self, brief: Brief) -> None:
+        self._briefs.append(brief)
+        self._calls += brief.calls
+
+    def _common(self, brief: Brief, best: _Step | None, reason: str) -> dict[str, Any]:
+        checked, asked = best.checked if best else Checked(), brief.query.without_context
+        explanation = Explanation(
+            strategy=(best if best and checked.passed else self._attempts[-1]).strategy,
+            type=question_type(asked),
+            complexity=complexity(asked),
             writer=best.draft.writer if best else "none",
             rewrites=tuple(dict.fromkeys(q for attempt in self._attempts for q in attempt.queries)),
-            passages=tuple(map(_ranked, best.brief.hits)) if best else (),
-            support=best.support if best else NO_SUPPORT,
-            threshold=self._threshold,
-            reason=best.reason if best else _NOTHING,
+            passages=tuple(map(ranked_page, brief.hits[:_PASSAGES_SHOWN])),
+            support=checked.support,
+            threshold=self.threshold,
+            reason=reason,
             attempts=tuple(self._attempts),
-            claims=best.draft.claims if best else (),
-            notes=tuple(dict.fromkeys(note for draft in drafts for note in draft.notes)),
-            calls=(*inquiry.calls, *(call for draft in drafts for call in draft.calls)),
+            claims=checked.claims,
+            notes=tuple(dict.fromkeys((*self._notes, *checked.notes))),
+            calls=tuple(self._calls),
+            judge=checked.judge,
             stage_seconds=dict(self._seconds),
         )
-
-
-def _closest(hits: Sequence[Hit]) -> tuple[ClosePage, ...]:
-    """The best passage of each of the best documents."""
-    pages: dict[tuple[str, str], ClosePage] = {}
-    for hit in hits:
-        if hit.score > _CLOSE_SCORES[bool(pages)]:
-            excerpt = hit.passage.chunk.text[:_EXCERPT]
-            pages.setdefault(hit.passage.origin, ClosePage(**_place(hit.passage), excerpt=excerpt))
-    return tuple(pages.values())[:_CLOSEST]
-
-
-def _ranked(hit: Hit) -> RankedPage:
-    excerpt = hit.passage.chunk.text[:_EXCERPT]
-    return RankedPage(**_place(hit.passage), score=sigmoid(hit.score), excerpt=excerpt)
-
-
-def _place(passage: Passage) -> dict[str, Any]:
-    chunk = passage.chunk
-    where = (
-        passage.source,
-        passage.document,
-        chunk.title,
-        chunk.section,
-        chunk.location,
-        chunk.page,
-    )
-    return vars(Page(*where, passage.date, passage.url))
+        return {
+            "id": secrets.token_hex(6),
+            "question": self._question,
+            "standalone": brief.query.text,
+            "asked_at": self._asked_at,
+            "seconds": time.perf_counter() - self._started,
+            "explanation": explanation,
+        }

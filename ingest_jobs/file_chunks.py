@@ -16,7 +16,7 @@ _CHARACTERS_A_SECOND = 30_000  # A tenth of the speed at which dense Markdown is
 def read_chunks(
     data: bytes, suffix: str, title: str, speaker_notes: bool, fits: Callable[[str], bool]
 ) -> tuple[Reading, Sequence[Chunk] | Packed[Chunk]]:
-    """The reading is for what the file says of itself. A large file's comes without its text."""
+    """Returns the file's metadata and masked chunks. A large file's `Reading` has no text."""
     step = partial(_cut_if_large, title)
     reading, rough = registry.read_then(step, data, suffix, speaker_notes)
     if rough is None:

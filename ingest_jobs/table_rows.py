@@ -5,19 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from itertools import pairwise
 
+from core.text.english.numbers import PERIOD, PERIOD_IN_TEXT, TOTAL
 from core.text.layout import CELL_BREAK
 from ingest_jobs import inline
 from ingest_jobs.readers import markup, tables
 from ingest_jobs.readers.tables import Row
 
-_MONTH = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_YEAR = r"(?:19|20)\d\d(?:[-–/]\d{2,4})?|(?:fy|cy) ?'?\d{2,4}(?:[-–/]\d\d)?"
-_PERIOD = re.compile(
-    rf"(?:(?:q[1-4]|h[12]|(?:{_MONTH})[a-z]*)[ ,]*)?(?:{_YEAR})(?: ?[qh][1-4])?|q[1-4]|h[12]",
-    re.IGNORECASE,
-)
-_PERIOD_IN_TEXT = re.compile(rf"\b(?:{_PERIOD.pattern})\b", re.IGNORECASE)
-_TOTAL = re.compile(r"(?:grand |overall )?totals?\b", re.IGNORECASE)
 _LONGEST_LABEL = 80
 _LONGEST_HEADER = 500  # Every row repeats it, so a longer one would multiply the text.
 
@@ -60,7 +53,7 @@ def _split_header(rows: list[Row]) -> tuple[Row, list[Row]]:
 
 def _names_period(text: str) -> bool:
     is_label = len(text) <= _LONGEST_LABEL and not re.search(r"[\n|]|\.$", text)
-    return is_label and _PERIOD_IN_TEXT.search(text) is not None
+    return is_label and PERIOD_IN_TEXT.search(text) is not None
 
 
 def _periods_as_groups(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
@@ -78,7 +71,7 @@ def _group_rows(body: list[Row], bold: Set[str]) -> set[int]:
     lone = [n for n, row in enumerate(body[:last]) if _is_lone(row)]
     if not lone:
         return set()
-    usual = {_look(row[0], bold) for row in body if not _is_lone(row) and not _TOTAL.match(row[0])}
+    usual = {_look(row[0], bold) for row in body if not _is_lone(row) and not TOTAL.match(row[0])}
     marked = {n for n in lone if _look(body[n][0], bold) not in ("", *usual)}
     edges = [-1, *lone, len(body)]
     members = [[row[0] for row in body[a + 1 : b]] for a, b in pairwise(edges) if b - a > 1]
@@ -91,7 +84,7 @@ def _is_lone(row: Row) -> bool:
     name = row[0]
     if not name or len(row) < 2 or row[-1] not in ("", name):
         return False
-    is_merged = len(set(row)) == 1 and (not tables.is_number(name) or _PERIOD.fullmatch(name))
+    is_merged = len(set(row)) == 1 and (not tables.is_number(name) or PERIOD.fullmatch(name))
     is_short = len(inline.plain(name)) <= _LONGEST_LABEL and not name.endswith(".")
     return is_short and bool(is_merged or not any(row[1:]))
 
@@ -100,7 +93,7 @@ def _look(name: str, bold: Set[str]) -> str:
     """What may set a first cell apart from the others, if anything does."""
     if name in bold:
         return "bold"
-    return "period" if _PERIOD.fullmatch(name) else "colon" if name.endswith(":") else ""
+    return "period" if PERIOD.fullmatch(name) else "colon" if name.endswith(":") else ""
 
 
 def _repeat_across(groups: list[list[str]]) -> bool:
@@ -118,7 +111,7 @@ def _filled_down(body: list[Row]) -> list[Row]:
     names = [body[n][0] for n in starts]
     members = [[row[1] for row in body[a:b]] for a, b in pairwise([*starts, len(body)])]
     is_sparse = 1 < len(names) <= len(body) / 2
-    are_groups = is_sparse or all(map(_PERIOD.fullmatch, names)) or _repeat_across(members)
+    are_groups = is_sparse or all(map(PERIOD.fullmatch, names)) or _repeat_across(members)
     if not are_groups or len(set(names)) < len(names):
         return body
     filled = [body[0]]
@@ -131,5 +124,5 @@ def _filled_down(body: list[Row]) -> list[Row]:
 def _is_grand_total(body: list[Row], index: int, column: int = 0) -> bool:
     """A last row of totals belongs to no group, unless the other groups have one too."""
     name = body[index][column]
-    is_total = index == len(body) - 1 and _TOTAL.match(name) is not None
+    is_total = index == len(body) - 1 and TOTAL.match(name) is not None
     return is_total and all(row[column] != name for row in body[:-1])

@@ -22,6 +22,7 @@ def check(
 ) -> None:
     """Check each claim of an answer against its context."""
     from bot.jsonl import read_rows
+    from core.check.claims.checker import least_support
     from core.check.claims.pairs import Pair
 
     failed = False
@@ -31,7 +32,7 @@ def check(
                 failed = True
                 print_json({"id": row.id, "error": row.error})
                 continue
-            checked = app.checker.check(*row.value.parts())
-            claims = [asdict(each.claim) | {"fault": each.fault} for each in checked.findings]
-            print_json({"id": row.id, "support": checked.support, "claims": claims})
+            findings = app.checker.check(*row.value.parts(), app.settings.threshold)
+            claims = [asdict(each.claim) | {"fault": each.fault} for each in findings]
+            print_json({"id": row.id, "support": least_support(findings), "claims": claims})
     raise typer.Exit(int(failed))

@@ -1,12 +1,15 @@
 """The terminal's two streams. Text printed here never acts as markup or as an escape sequence."""
 
 import json
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from bot.printable import printable
+
+_T = TypeVar("_T")
 
 _WIDEST = 110  # Longer lines are hard to read.
 _UNWRAPPED = 100_000
@@ -27,6 +30,13 @@ def show(*parts: RenderableType) -> None:
 def warn(message: str, style: str = "yellow") -> None:
     """Prints one unwrapped line to stderr."""
     err.print(printable(message), style=style, soft_wrap=True)
+
+
+def tracked(items: Sequence[_T], label: str) -> Iterable[_T]:
+    """Yields the items, and shows their progress if stderr is a terminal."""
+    from rich.progress import track
+
+    return track(items, label, console=err, transient=True, disable=not err.is_terminal)
 
 
 def print_json(value: Any) -> None:

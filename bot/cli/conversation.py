@@ -7,6 +7,7 @@ from collections import deque
 from bot.cli import render
 from bot.cli.console import err, show, warn
 from bot.cli.sync import sync_with_progress
+from bot.modes import ADVICE
 from bot.printable import printable
 from bot.report import plain_text
 from bot.root import Citewell
@@ -28,7 +29,9 @@ class Conversation:
         with contextlib.suppress(ImportError):  # Windows has none, and edits lines by itself.
             import readline  # noqa: F401  Gives input() arrow keys and history.
         sync_with_progress(self._app)
-        self._app.models.warm()
+        self._app.engine.warm()
+        if self._app.settings.chosen_writer == "extractive":
+            err.print(ADVICE, style="dim")
         err.print(HELP, style="dim")
         while (line := _read_line()).lower() not in _LEAVE:
             try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.ask import Json
-from bot.cli.console import err, print_json, show, warn
+from bot.cli.console import print_json, show, tracked, warn
 from bot.cli.context import open_citewell, warn_if_unsynced
 from core.errors import InputError
 
@@ -70,13 +70,11 @@ def evaluate(
 def _score_rows(
     app: "Citewell", rows: Sequence["Row[LabelledQuestion]"]
 ) -> Iterator["ScoredQuestion"]:
-    from rich.progress import track
-
     from bot.evaluation.scoring import score_question
     from bot.evaluation.summary import THRESHOLDS
 
     thresholds = sorted({*THRESHOLDS, app.settings.threshold})
-    for row in track(rows, "Asking", console=err, transient=True, disable=not err.is_terminal):
+    for row in tracked(rows, "Asking"):
         try:
             if row.value:
                 yield score_question(app.engine, app.source_names, row.id, row.value, thresholds)

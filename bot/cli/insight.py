@@ -43,7 +43,7 @@ def gaps(
 
     with open_citewell() as app:
         asked = [(record.outcome.standalone, record) for record in unmet(_trail(app).records(days))]
-        found = group(asked, app.models.embedder.embed)
+        found = group(asked, app.models)
         documents = Freshness(app.library, app.models)
         listed = [(g, documents.nearest(g.questions[0], app.source_names)) for g in found[:limit]]
     if json:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bot.cli import ask, chat, check, doctor, evaluate, insight, pages, read, serve, sync
+from bot.cli import ask, calibrate, chat, check, doctor, evaluate, insight, pages, read, serve, sync
 from bot.cli.console import warn
 from core.errors import CitewellError
 
@@ -20,7 +20,8 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for commands in (serve, chat, ask, sync, pages, read, check, evaluate, insight, doctor):
+    modules = (serve, chat, ask, sync, pages, read, check, evaluate, calibrate, insight, doctor)
+    for commands in modules:
         commands.register(app)
     return app
 

@@ -1,14 +1,14 @@
 """Decides whether a reply holds an expected answer."""
 
 import re
-import unicodedata
 from decimal import Decimal
 
+from core.text.english.numbers import SPELLED
+from core.text.english.words import ARTICLES, NEGATIONS
+from core.text.terms import fold
+
 _TOKEN = re.compile(r"(?P<number>\d+(?:,\d{3})*(?:\.\d+)?)|%|[^\W\d_]+")
-_ARTICLES = {"a", "an", "the"}
-_NEGATIONS = {"no", "not", "never"}
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_SAME = {word: str(n) for n, word in enumerate(_NUMBER_WORDS.split())} | {"percent": "%"}
+_SAME = {word: str(value) for word, value in SPELLED.items()} | {"percent": "%"}
 _SENTENCE_WORDS = 7  # From here on, an expected answer is a sentence that may be worded otherwise.
 _SENTENCE_SHARE = 0.8
 
@@ -24,18 +24,16 @@ def holds(reply: str, expected: str) -> bool:
     if len(want) < _SENTENCE_WORDS:
         return f" {' '.join(want)} " in f" {' '.join(have)} "
     missing = set(want) - set(have)
-    if any(word[0].isdigit() or word in _NEGATIONS for word in missing):
+    if any(word[0].isdigit() or word in NEGATIONS for word in missing):
         return False
     return len(set(want) - missing) >= _SENTENCE_SHARE * len(set(want))
 
 
 def words(text: str) -> list[str]:
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
     found = [
         f"{Decimal(token[0].replace(',', '')).normalize():f}"
         if token["number"]
         else _SAME.get(token[0], token[0])
-        for token in _TOKEN.finditer(re.sub(r"n['’]t\b", " not", bare))
+        for token in _TOKEN.finditer(re.sub(r"n't\b", " not", fold(text)))
     ]
-    return [word for word in found if word not in _ARTICLES] or found
+    return [word for word in found if word not in ARTICLES] or found

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from bot.modes import ADVICE
 from bot.operations.disk_watch import require_disk
 from bot.operations.health import search_once
 from bot.operations.probe import probe_answer
 from bot.root import Citewell
+from core.check.embeddings import semantic_embedder
 from core.errors import CitewellError, OutageError, SourceError
 from core.settings.sources import SourceConfig
 from core.store.runs import source_lock
-from core.write.choose import semantic_embedder
 from ingest_jobs.sources.base import documents_in
 from ingest_jobs.sources.registry import open_source
 
@@ -66,13 +67,14 @@ def _database(app: Citewell) -> Result:
 
 
 def _models(app: Citewell) -> Result:
-    settings = app.settings
-    app.models.warm()
-    names = [settings.embedding_model, settings.reranker_model, settings.reader_model]
-    if settings.chosen_writer != "extractive":
-        app.models.classifier(settings.entailment_model)
-        names.append(settings.entailment_model)
-    return "ok", f"Loaded {', '.join(names)}."
+    settings, models = app.settings, app.models
+    models.load_small(for_quotes=True, for_claims=settings.chosen_writer != "extractive")
+    if names := models.uncalibrated:
+        return "warning", f"Not calibrated for {', '.join(names)}. Run `citewell calibrate`."
+    if settings.first_rung_only or settings.chosen_writer == "llm":
+        return "ok", f"Loaded {settings.embedding_model} and the other small models."
+    _ = models.judge
+    return "ok", f"Loaded {settings.embedding_model}, the small models and {settings.judge_model}."
 
 
 def _index(app: Citewell) -> Result:
@@ -108,7 +110,7 @@ def _source(app: Citewell, config: SourceConfig) -> Result:
 def _writers(app: Citewell, database: Check, models: Check) -> Iterator[Check]:
     settings = app.settings
     if settings.chosen_writer == "extractive":
-        yield Check("writer", "ok", "Answers are quotes, so no LLM is needed.")
+        yield Check("writer", "ok", ADVICE)
     elif settings.chosen_writer == "flan":
         yield run_check("writer", partial(_flan, app), models)
     else:
@@ -120,7 +122,7 @@ def _writers(app: Citewell, database: Check, models: Check) -> Iterator[Check]:
 
 
 def _flan(app: Citewell) -> Result:
-    kept = app.settings.model_dump(include={"writer", "flan_model", "entailment_model", "device"})
+    kept = app.settings.model_dump(include={"writer", "flan_model", "first_rung_only", "device"})
     probe_answer(app, **kept)
     return "ok", f"{app.settings.flan_model} writes."
 
@@ -133,15 +135,24 @@ def _llm(app: Citewell, fallback: bool) -> Result:
     settings = app.settings
     model = str(settings.llm_fallback_model if fallback else settings.llm_model)
     server = Server(model, settings, app.answers.spent_usd, fallback)
-    completion = Chat([server], TokenCounter()).complete(_INSTRUCTION, _INSTRUCTION)
+    completion = Chat(server, TokenCounter()).complete(_INSTRUCTION, _INSTRUCTION)
     if completion.text:
-        return "ok", f"{model} replies."
+        if app.engine.writers[int(fallback)].trusted_chat():
+            return "ok", f"{model} replies, and judges for itself whether passages answer."
+        if settings.llm_trust == "never":
+            return "ok", f"{model} replies, and the local judge decides what it may answer."
+        return "warning", (
+            f"{model} replies, but did not pass the test of trust, so it answers no more than the "
+            "local judge allows. A stronger model would answer about twice as many questions."
+        )
     first = "CITEWELL_LLM_MODEL, OPENAI_API_KEY and OPENAI_BASE_URL"
     cure = "the CITEWELL_LLM_FALLBACK_* settings" if fallback else first
     raise OutageError(f"{completion.notes[0]} Check {cure}.")
 
 
 def _embeddings(app: Citewell) -> Result:
-    if notes := semantic_embedder(app.settings, app.models, app.answers)([_INSTRUCTION]).notes:
+    if notes := semantic_embedder(app.settings, app.models, app.answers.spent_usd)(
+        [_INSTRUCTION]
+    ).notes:
         raise OutageError(f"{notes[0]} Check CITEWELL_OPENAI_EMBEDDING_MODEL and OPENAI_API_KEY.")
     return "ok", f"{app.settings.openai_embedding_model} replies."

@@ -74,8 +74,7 @@ class Health:
     def _warm(self, stop: threading.Event) -> None:
         while not stop.is_set():
             try:
-                self._app.models.warm()
-                _ = self._app.engine, self._app.library
+                self._app.engine.warm()
             except CitewellError as error:
                 log.error("Cannot answer yet. %s", error)
                 stop.wait(_WARM_AGAIN_S)

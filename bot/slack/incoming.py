@@ -7,15 +7,12 @@ from typing import Any
 
 from bot.slack.api import Payload
 from bot.slack.markup import escape, plain_text
-from bot.slack.phrases import only_points
+from core.text.english.corrections import only_points
+from core.text.english.questions import has_question_mark
 
 _FORM_LABEL = re.compile(r"\*[^*]+\*:?")
 _RICH_PARAGRAPHS = ("rich_text_section", "rich_text_quote", "rich_text_preformatted")
 _MOST_PICTURE_BYTES = 20 * 2**20
-QUESTION_MARK = re.compile(r"\w\W{0,3}[?？؟](?![\w=])")
-_QUESTION_WORD = re.compile(
-    r"\W*(?:who|what|when|where|why|how|which|is|are|does|do|can|should|and)\b", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,7 @@ def written_by_app(message: Payload) -> Written:
     text = "\n".join(_texts(message.get("blocks"))) or message.get("text") or ""
     lines = "\n".join([text, *_texts(message.get("attachments"))]).splitlines()
     answers = [line for line in lines if line.strip() and not _FORM_LABEL.fullmatch(line.strip())]
-    unsigned = [line for line in answers if "<@" not in line or QUESTION_MARK.search(line)]
+    unsigned = [line for line in answers if "<@" not in line or has_question_mark(line)]
     people = re.findall(r"<@(\w+)", "\n".join(lines))  # One of them filled the form in.
     return Written("\n".join(unsigned or answers or lines), None, Attached(authors=people))
 
@@ -119,7 +116,3 @@ def is_from_person(message: Payload) -> bool:
         and not message.get("bot_id")
         and message.get("user") not in (None, "USLACKBOT", "USLACK")
     )
-
-
-def looks_like_question(text: str) -> bool:
-    return bool(QUESTION_MARK.search(text) or _QUESTION_WORD.match(text))

@@ -1,51 +1,68 @@
-"""Notice when another document gives a different value, and show both."""
+"""Notice when another document gives a different value for what an answer states."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from core.draft import Brief, Draft, Evidence, Hit, Line
-from core.models.local import Embedder
+from core.draft import Line
+from core.models.local import Models
 from core.question.query import Form, Query
-from core.search.retrieve import head
+from core.search.candidates import eligible_units
+from core.search.hits import Evidence, Hit, context_prefix
 from core.text.facts import links, quantities
 from core.text.layout import units
 from core.text.words import stems
 
-_ALIKE = 0.6  # The cosine from which two sentences are taken to state the same thing.
-_RELEVANT = -2.0  # The reranker's logit.
-_NOTICE = "These documents give different values. Check which one applies to you."
+_HITS_COMPARED = 6
+
+Values = dict[str, set[str]]
 
 
-def with_conflicts(query: Query, brief: Brief, draft: Draft, embedder: Embedder) -> Draft:
-    if not draft.lines or brief.sides or query.form is Form.STEPS:
-        return draft
-    cited = {evidence.passage.origin for line in draft.lines for evidence in line.evidence}
-    others = [
-        h for h in brief.hits if h.passage.origin not in cited and h.score > _RELEVANT and not h.via
-    ]
-    line = next((line for line in draft.lines if line.emphasis), draft.lines[0])
-    if not others or not line.evidence:
-        return draft
-    stated, first = _key_sentence(query, line), line.evidence[0].passage
-    ours = _values(stated, query)
-    floor = query.coverage(head(Hit(first, 0.0)) + stated) - 0.1
-    rivals = [
-        Evidence(hit.passage, unit.text)
-        for hit in others
-        for unit in units(hit.passage.chunk.text)
-        if _differ(ours, _values(unit.text, query))
-        and query.coverage(head(hit) + unit.text) >= floor
-    ]
+@dataclass(frozen=True)
+class Conflict:
+    hit: Hit
+    quote: str
+    is_newer: bool
+
+    def shown_with(self, lines: Sequence[Line]) -> tuple[Line, ...]:
+        """Both values, dated, the newest first."""
+        added = Line(
+            self.quote, (Evidence(self.hit.passage, self.quote),), self.hit.passage.chunk.lead
+        )
+        return tuple(map(_dated, (added, *lines) if self.is_newer else (*lines, added)))
+
+
+def find_conflict(
+    query: Query, lines: Sequence[Line], hits: Sequence[Hit], models: Models
+) -> Conflict | None:
+    """A newer page often amends a rule in other words, so it need not be as alike."""
+    if query.form is Form.STEPS:
+        return None
+    line = next((line for line in lines if line.emphasis), lines[0])
+    cited = {evidence.passage.origin for each in lines for evidence in each.evidence}
+    stated, source = _key_sentence(query, line), line.evidence[0].passage
+    ours, cutoffs = _values(stated, query), models.calibration.cutoffs
+    least_coverage = query.coverage(context_prefix(source) + stated) - 0.1
+    rivals = []
+    for hit in hits[:_HITS_COMPARED]:
+        if hit.passage.origin in cited or hit.via or hit.similarity < cutoffs.near:
+            continue
+        is_newer = bool(hit.passage.date and hit.passage.date > (source.date or hit.passage.date))
+        rivals += [
+            (hit, unit.text, is_newer)
+            for unit in eligible_units(query, hit)
+            if _differ(ours, _values(unit.text, query), is_newer)
+            and (is_newer or query.coverage(hit.prefix + unit.text) >= least_coverage)
+        ]
     if not rivals:
-        return draft
-    vectors = embedder.embed([stated, *(rival.quote for rival in rivals)])
-    likeness = vectors[1:] @ vectors[0]
-    if likeness.max() < _ALIKE:
-        return draft
-    rival = rivals[int(likeness.argmax())]
-    added = Line(rival.quote, (rival,), rival.passage.chunk.path)
-    newer = bool(first.date and rival.passage.date and rival.passage.date > first.date)
-    lines = (added, *draft.lines) if newer else (*draft.lines, added)
-    return replace(draft, lines=tuple(map(_even, lines)), notices=(*draft.notices, _NOTICE))
+        return None
+    vectors = models.sentence_embedder.embed([stated, *(quote for _, quote, _ in rivals)])
+    cosines = (vectors[1:] @ vectors[0]).tolist()
+    for cosine, (hit, quote, is_newer) in sorted(
+        zip(cosines, rivals, strict=True), key=lambda p: -p[0]
+    ):
+        if cosine >= (cutoffs.same_subject if is_newer else cutoffs.same_statement):
+            return Conflict(hit, quote, is_newer)
+    return None
 
 
 def _key_sentence(query: Query, line: Line) -> str:
@@ -55,24 +72,29 @@ def _key_sentence(query: Query, line: Line) -> str:
     return max((unit.text for unit in found), key=query.coverage)
 
 
-def _values(text: str, query: Query) -> dict[str, set[str]]:
+def _values(text: str, query: Query) -> Values:
     """What a sentence states and the question doesn't, by unit."""
-    given = {quantity.value for quantity in quantities(query.own)}
-    found = {"link": {link for link in links(text) if not stems(link) <= stems(query.own)}}
+    given = {quantity.value for quantity in quantities(query.text)}
+    found = {"link": {link for link in links(text) if not stems(link) <= stems(query.text)}}
     for quantity in quantities(text):
         if quantity.value not in given and (quantity.unit or query.form is Form.AMOUNT):
             found.setdefault(quantity.unit, set()).add(quantity.value)
     return {unit: values for unit, values in found.items() if values}
 
 
-def _differ(ours: dict[str, set[str]], theirs: dict[str, set[str]]) -> bool:
+def _differ(ours: Values, theirs: Values, is_newer: bool) -> bool:
+    """An amendment may repeat the old value: "from 45 days to 14 days"."""
     shared = ours.keys() & theirs.keys()
     shared = shared - {""} or shared  # A bare number counts only where there is nothing else.
+    if is_newer:
+        return any(theirs[unit] - ours[unit] for unit in shared)
     return any(ours[unit].isdisjoint(theirs[unit]) for unit in shared)
 
 
-def _even(line: Line) -> Line:
-    """Dated, and with no bold that would favour one value."""
-    date = line.evidence[0].passage.date if line.evidence else None
-    heading = f"{line.heading} ({date})" if date and line.heading else line.heading
+def _dated(line: Line) -> Line:
+    """Under its whole path and its date, and with no bold that would favour one value."""
+    passage = line.evidence[0].passage
+    path = passage.chunk.path
+    leads = [part for part in line.heading.split(" > ") if part not in path]
+    heading = " > ".join([path + (f" ({passage.date})" if passage.date else ""), *leads])
     return replace(line, heading=heading, emphasis=None)

@@ -9,7 +9,6 @@ from functools import lru_cache
 from itertools import accumulate
 
 from core.documents import Passage
-from core.draft import NEAR_TOPIC
 from core.models.local import Models
 from core.search.library import Library
 from core.text.layout import units
@@ -122,8 +121,9 @@ class Freshness:
 
     def _best(self, question: str, passages: list[Passage]) -> Passage | None:
         scores = self._models.reranker.scores(question, [p.chunk.searchable for p in passages])
-        best = max(scores, default=NEAR_TOPIC)
-        return passages[scores.index(best)] if best > NEAR_TOPIC else None
+        near = self._models.calibration.cutoffs.reranker_near
+        best = max(scores, default=near)
+        return passages[scores.index(best)] if best > near else None
 
     def _stands(self, citation: Citation, answer: Answer) -> bool:
         """In its own section or, if that was renamed or moved, wherever it is now.

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -11,10 +11,8 @@ import numpy as np
 from core.documents import Passage
 from core.insight.freshness import wording
 from core.insight.records import Record
-from core.models.network import Floats
+from core.models.local import Models
 from core.types import Refusal
-
-_SAME_MEANING = 0.7  # The cosine between two wordings of one question.
 
 
 class Cause(StrEnum):
@@ -79,19 +77,17 @@ def unmet(records: Iterable[Record]) -> list[Record]:
     return [*(record for same in refused.values() for record in same), *disliked]
 
 
-def group(
-    asked: Sequence[tuple[str, Record]], embed: Callable[[Sequence[str]], Floats]
-) -> list[QuestionGroup]:
+def group(asked: Sequence[tuple[str, Record]], models: Models) -> list[QuestionGroup]:
     """Groups records by the wording given with each. The most asked come first.
 
     A wording joins the group whose most asked wording is closest, so groups don't drift.
     """
     wordings = [text for text, _ in Counter(text for text, _ in asked).most_common()]
-    vectors = embed(wordings)
+    vectors = models.sentence_embedder.embed(wordings, background=True)
     leaders, count, places = np.empty_like(vectors), 0, {}
     for text, vector in zip(wordings, vectors, strict=True):
         cosines = leaders[:count] @ vector
-        if count and cosines.max() >= _SAME_MEANING:
+        if count and cosines.max() >= models.calibration.cutoffs.same_question:
             places[text] = int(cosines.argmax())
         else:
             leaders[count], places[text] = vector, count

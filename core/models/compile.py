@@ -11,10 +11,12 @@ from typing import cast
 
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from transformers import AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
-from core.models.network import Task
-from core.models.reference import Reference
+from core.models.network import WINDOW, Card, Task
+from core.models.reference import Reference, bare_tokenizer
+from core.models.t5_graph import write_encoder
 
 
 class _RowScaled(torch.nn.Module):
@@ -41,7 +43,18 @@ def _scale_rows(model: torch.nn.Module) -> None:
 
 
 def compile_model(name: str, task: Task, folder: Path) -> None:
-    reference = Reference(name, task)
+    if task == "encode":
+        card = Card(WINDOW, (), write_encoder(name, WINDOW, folder / "model.onnx"))
+        tokenizer = bare_tokenizer(AutoTokenizer.from_pretrained(name))
+    else:
+        reference = Reference(name, task)
+        card, tokenizer = reference.card, reference.tokenizer
+        _export(reference, folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "card.json").write_text(json.dumps(asdict(card)))
+
+
+def _export(reference: Reference, folder: Path) -> None:
     _scale_rows(reference)
     example = reference.tokenizer.encode("Is this an example?", "It traces the graph.")
     exact = folder / "exact.onnx"
@@ -65,8 +78,6 @@ def compile_model(name: str, task: Task, folder: Path) -> None:
         use_external_data_format=True,  # Loading then leaves no second copy in memory.
     )
     exact.unlink()
-    reference.tokenizer.save(str(folder / "tokenizer.json"))
-    (folder / "card.json").write_text(json.dumps(asdict(reference.card)))
 
 
 if __name__ == "__main__":

@@ -1,22 +1,29 @@
-"""The embedder, the classifiers and the reader, each loaded on first use."""
+"""The local models, each loaded on first use, and the calibration that goes with them."""
 
+import copy
+import logging
 import os
 import sys
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
+from functools import cached_property, partial
 
 import numpy as np
 
-from core.models.network import Floats, Network, Task, core_count, load
+from core.calibration import Calibration, ModelNames, shipped_calibration
+from core.errors import OutageError
+from core.models.judge import Judge
+from core.models.network import Floats, Network, Task, core_count, is_prepared, load
 from core.models.reader import Reader
 from core.settings.answering import AnsweringSettings
 
-_T = TypeVar("_T")
+logger = logging.getLogger(__name__)
+
+_PREPARE_AGAIN_S = 600
 
 
 @dataclass(frozen=True)
@@ -76,54 +83,94 @@ class Classifier:
 class Models:
     """Safe to share between threads."""
 
-    def __init__(self, settings: AnsweringSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: AnsweringSettings, calibration: Calibration | None = None) -> None:
+        self.names = ModelNames(**settings.model_dump(include=set(ModelNames.model_fields)))
+        self.calibration = calibration or shipped_calibration()
+        self._device = settings.device
         self._networks: dict[tuple[str, Task], Network] = {}
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._preparing: threading.Thread | None = None
         self._pool = ThreadPoolExecutor(core_count(), "model")
-        self._callers = ThreadPoolExecutor(thread_name_prefix="model-caller")
-        background = ThreadPoolExecutor(core_count(), "sync-model", initializer=_step_back)
-        name = settings.embedding_model
-        self.embedder = Embedder(name, partial(self._load, name, "embed"), self._pool, background)
+        background = ThreadPoolExecutor(core_count(), "sync-model", _lower_thread_priority)
+        self.embedder, self.sentence_embedder = (
+            Embedder(name, partial(self._load, name, "embed"), self._pool, background)
+            for name in (settings.embedding_model, settings.sentence_model)
+        )
+
+    @property
+    def uncalibrated(self) -> list[str]:
+        """The models in use for which the calibration was not fitted."""
+        fitted_for = dict(self.calibration.models)
+        return [name for role, name in self.names if name != fitted_for[role]]
 
     @property
     def reranker(self) -> Classifier:
-        return self.classifier(self._settings.reranker_model)
+        return Classifier(self._load(self.names.reranker_model, "classify"), self._pool)
+
+    @property
+    def entailment(self) -> Classifier:
+        return Classifier(self._load(self.names.entailment_model, "classify"), self._pool)
 
     @property
     def reader(self) -> Reader:
-        return Reader(self._load(self._settings.reader_model, "read"), self._pool)
+        return Reader(self._load(self.names.reader_model, "read"), self._pool)
+
+    @cached_property
+    def judge(self) -> Judge:
+        network = self._load(self.names.judge_model, "encode")
+        return Judge(network, self.calibration.judge_prompt, self.calibration.probes, self._pool)
 
     @property
-    def second_reader(self) -> Reader:
-        return Reader(self._load(self._settings.second_reader_model, "read"), self._pool)
+    def judge_width(self) -> int:
+        return self._load(self.names.judge_model, "encode").card.size
 
     @property
-    def answerability(self) -> Classifier:
-        return self.classifier(self._settings.answerability_model)
+    def judge_is_calibrated(self) -> bool:
+        """Probes mean nothing to any model but the one that they were fitted to."""
+        return self.names.judge_model == self.calibration.models.judge_model
 
-    def classifier(self, name: str) -> Classifier:
-        return Classifier(self._load(name, "classify"), self._pool)
+    @property
+    def judge_is_being_prepared(self) -> bool:
+        return self._preparing is not None and self._preparing.is_alive()
 
-    def beside(self, work: Callable[..., _T], *arguments: object) -> Future[_T]:
-        """Start one model's work, so that another's can use the other cores meanwhile."""
-        return self._callers.submit(work, *arguments)
+    def recalibrated(self, calibration: Calibration) -> "Models":
+        """The same loaded models under another calibration."""
+        other = copy.copy(self)
+        other.calibration = calibration
+        vars(other).pop("judge", None)
+        return other
 
-    def warm(self) -> None:
-        """Load what every question needs."""
-        names = ("second_reader", "answerability", "reader", "reranker")
-        loading = [self.beside(getattr, self, name) for name in names]
-        self.embedder.network()
-        for model in loading:
-            model.result()
+    def load_small(self, for_quotes: bool, for_claims: bool) -> None:
+        """Load what a first question would otherwise wait for."""
+        _ = self.embedder.network(), self.sentence_embedder.network(), self.reranker
+        _ = for_quotes and self.reader, for_claims and self.entailment
+
+    def prepare_judge(self) -> None:
+        """Load the judge. If it must first be downloaded, return at once and let that go on."""
+        if is_prepared(self.names.judge_model, "encode", self._device):
+            _ = self.judge
+        elif self._preparing is None:
+            self._preparing = threading.Thread(target=self._keep_preparing, daemon=True)
+            self._preparing.start()
+
+    def _keep_preparing(self) -> None:
+        _lower_thread_priority()  # The compiling process inherits it.
+        while True:
+            try:
+                _ = self.judge
+            except OutageError as error:
+                logger.error("Only the first rung can answer. %s", error)
+                time.sleep(_PREPARE_AGAIN_S)
+            else:
+                return
 
     def _load(self, name: str, task: Task) -> Network:
         with self._locks[name]:
             if (name, task) not in self._networks:
-                self._networks[name, task] = load(name, task, self._settings.device)
+                self._networks[name, task] = load(name, task, self._device)
             return self._networks[name, task]
 
 
-def _step_back() -> None:
+def _lower_thread_priority() -> None:
     if sys.platform == "linux":  # Elsewhere a priority belongs to the whole process.
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)

@@ -23,13 +23,14 @@ from tokenizers import Encoding, Tokenizer
 
 from core.errors import OutageError
 
-Task = Literal["embed", "classify", "read"]
+Task = Literal["embed", "classify", "read", "encode"]
 Floats = NDArray[np.float32]
 Texts = tuple[str] | tuple[str, str]
 Forward = Callable[[NDArray[np.int64], NDArray[np.int64]], Floats]
 
 _FORMAT = 3  # Raise it when compiled files change.
-REMEMBERED: int | None = 512  # Outputs, for each model.
+WINDOW = 512  # Word pieces, for any model but an embedder, which states its own.
+_REMEMBERED = 512  # Outputs, for each model.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ class Network:
         self._tokenizer = tokenizer
         tokenizer.enable_truncation(card.window)
         # A later rung of the cascade meets the same texts again, and pays only for new ones.
-        self._output = lru_cache(REMEMBERED)(self._compute)
+        self._output = lru_cache(_REMEMBERED)(self._compute)
+
+    def followed_by(self, step: Callable[[Floats], Floats]) -> "Network":
+        """The same model with one more step, whose smaller outputs are the ones remembered."""
+        return Network(self.card, self._tokenizer, lambda *ids: step(self._forward(*ids)))
 
     def count(self, text: str) -> int:
         return len(self._counter.encode(text, add_special_tokens=False))
@@ -106,18 +111,31 @@ def load(name: str, task: Task, device: str) -> Network:
     return Network(card, tokenizer, forward)
 
 
+def is_prepared(name: str, task: Task, device: str) -> bool:
+    """Whether loading it takes seconds, and not a download and a compilation."""
+    return device == "cpu" and _folder(name, task).exists()
+
+
+def _folder(name: str, task: Task) -> Path:
+    label = str(Path(name).resolve()) if Path(name).is_dir() else name
+    return user_cache_path("citewell") / f"{re.sub(r'[^0-9A-Za-z.]+', '-', label)}-{task}{_FORMAT}"
+
+
 def _compiled(name: str, task: Task) -> Path:
     """The model's folder in the user's cache. It appears whole or not at all."""
-    label = str(Path(name).resolve()) if Path(name).is_dir() else name
-    folder = (
-        user_cache_path("citewell") / f"{re.sub(r'[^0-9A-Za-z.]+', '-', label)}-{task}{_FORMAT}"
-    )
+    folder = _folder(name, task)
     if folder.exists():
         return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not folder.exists():
-            _compile(name, task, folder)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                _compile(name, task, folder)
+    except OSError as error:
+        raise OutageError(
+            f"Could not write the model {name} to {folder.parent}: {error.strerror}. Make room "
+            "there, or set XDG_CACHE_HOME to a folder that can be written."
+        ) from error
     return folder
 
 

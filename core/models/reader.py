@@ -1,7 +1,5 @@
 """A SQuAD 2 reader: where in a text the answer lies, and whether it lies there at all."""
 
-import re
-import sys
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -11,10 +9,9 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from core.models.network import Floats, Network
+from core.models.prose import Prose
 
 _LONGEST_SPAN = 40  # Word pieces.
-_LAYOUT = re.compile(r"`+|\n+| [|>] ")
-_PUNCTUATION = {" | ": "; ", " > ": ": "}
 
 
 @dataclass(frozen=True)
@@ -31,12 +28,6 @@ class Spans:
     offsets: NDArray[np.int64]  # Each word piece's characters in the text.
     logits: Floats  # Of starting, and of ending, at each word piece.
     no_answer: float
-
-    @property
-    def margin(self) -> float:
-        """That of the likeliest answer anywhere in the text."""
-        span = self.best(0, sys.maxsize)
-        return span.margin if span else -self.no_answer
 
     def best(self, start: int, end: int) -> Span | None:
         """The likeliest answer inside a slice of the text; None if the reader saw none of it."""
@@ -61,26 +52,13 @@ class Reader:
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Spans]:
         """Read each (question, text) pair."""
-        flat = [_as_prose(text) for _, text in pairs]
-        inputs = [(question, prose) for (question, _), (prose, _) in zip(pairs, flat, strict=True)]
+        proses = [Prose(text) for _, text in pairs]
+        inputs = [(pair[0], prose.text) for pair, prose in zip(pairs, proses, strict=True)]
         outputs = self.network.run(inputs, self.pool)
-        return list(map(_spans, map(self.network.encode, inputs), outputs, (at for _, at in flat)))
+        return list(map(_spans, map(self.network.encode, inputs), outputs, proses))
 
 
-def _as_prose(text: str) -> tuple[str, list[int]]:
-    """The text punctuated as readers know it, and where each of its characters came from."""
-    prose, origin, done = "", [], 0
-    for mark in _LAYOUT.finditer(text):
-        ended = text[: mark.start()].endswith((".", ":", "!", "?"))
-        plain = _PUNCTUATION.get(mark[0], "" if "`" in mark[0] else " " if ended else ". ")
-        prose += text[done : mark.start()] + plain
-        origin += [*range(done, mark.start()), *[mark.start()] * len(plain)]
-        done = mark.end()
-    return prose + text[done:], [*origin, *range(done, len(text) + 1)]
-
-
-def _spans(encoding: Encoding, logits: Floats, origin: list[int]) -> Spans:
+def _spans(encoding: Encoding, logits: Floats, prose: Prose) -> Spans:
     text = [at for at, sequence in enumerate(encoding.sequence_ids) if sequence == 1]
-    pieces = np.array(encoding.offsets)[text].reshape(-1, 2)
-    offsets = np.array(origin)[pieces - (0, 1)] + (0, 1)
+    offsets = prose.stored_offsets(np.array(encoding.offsets)[text].reshape(-1, 2))
     return Spans(offsets, logits[:, text], float(logits[:, 0].sum()))

@@ -7,15 +7,21 @@ import torch
 from numpy.typing import NDArray
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Tokenizer
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer, T5EncoderModel
 
-from core.models.network import Card, Task
+from core.models.network import WINDOW, Card, Task
 
-_WINDOW = 512
+
+def bare_tokenizer(wrapped: Any) -> Tokenizer:
+    """The tokenizer inside one of transformers', which neither pads nor cuts."""
+    tokenizer = Tokenizer.from_str(wrapped.backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 class Reference(torch.nn.Module):
-    """One unpadded text in, one array out: a vector, class logits, or start and end logits."""
+    """One unpadded text in, one array out: a vector, logits, or a row for each word piece."""
 
     def __init__(self, name: str, task: Task, device: str = "cpu") -> None:
         super().__init__()
@@ -30,15 +36,17 @@ class Reference(torch.nn.Module):
             encoder = CrossEncoder(name, device=device)
             self.model, tokenizer = encoder.model, encoder.tokenizer
             labels = tuple(label.lower() for _, label in sorted(self.model.config.id2label.items()))
-            self.card = Card(_WINDOW, labels, len(labels))
+            self.card = Card(WINDOW, labels, len(labels))
+        elif task == "encode":
+            self.model = T5EncoderModel.from_pretrained(name)
+            tokenizer = AutoTokenizer.from_pretrained(name)
+            self.card = Card(WINDOW, (), self.model.config.d_model)
         else:
             self.model = AutoModelForQuestionAnswering.from_pretrained(name)
             tokenizer = AutoTokenizer.from_pretrained(name)
-            self.card = Card(_WINDOW, ("start", "end"), 2)
+            self.card = Card(WINDOW, ("start", "end"), 2)
         self.typed = "token_type_ids" in tokenizer.model_input_names
-        self.tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
+        self.tokenizer = bare_tokenizer(tokenizer)
         self.to(device).float().eval()
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor) -> Any:
@@ -47,6 +55,8 @@ class Reference(torch.nn.Module):
             vector = self.model(inputs | {"attention_mask": torch.ones_like(ids)})
             return torch.nn.functional.normalize(vector["sentence_embedding"])[0]
         output = self.model(**inputs)
+        if self.task == "encode":
+            return output.last_hidden_state[0]
         if self.task == "classify":
             return output.logits[0]
         return torch.cat((output.start_logits, output.end_logits))

@@ -1,54 +1,66 @@
-"""Split a comparison into one question about each side."""
+"""Split a message into the things that it asks: several questions, or a comparison's sides."""
 
-import re
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from core.draft import Side
+from core.question.query import Query
+from core.question.route import question_type
+from core.question.thread import Resolver
+from core.text.english import questions as english
 from core.text.words import content_words, is_function_word
+from core.types import QuestionType
 
-_SIDE = r"((?:[^?.,]|\.\w){1,100}?)"
-_END = r"(?:[?,]|\.(?!\w)|$)"
-_DIFFERENCES = (
-    rf"(?:differences? in|^(?:how )?(?:does|do|is|are)) (?P<of>.{{1,100}}?)(?: differ\w*)? "
-    rf"between {_SIDE} and {_SIDE}{_END}",
-    rf"^compare (?P<of>.{{1,100}}?) (?:for|in|of|on) {_SIDE} (?:and|vs\.?|with|to) {_SIDE}{_END}",
-    rf"(?:differences? (?:between|of)|^compare)(?P<of>) {_SIDE} "
-    rf"(?:and|vs\.?|with|to) {_SIDE}{_END}",
-    rf"^(?:how )?(?:does|do|is|are)(?P<of>) (.{{1,100}}?) (?:differ\w*|compare) "
-    rf"(?:from|to|with) {_SIDE}{_END}",
-)
-_JOINTS = (r" (?:vs\.?|versus|compared (?:to|with)) ", r",? or ", r" and ")
+MOST_PARTS = 3
 
 
-def split_sides(text: str) -> tuple[Side, ...]:
-    """Two sides, or none when the wording doesn't show them."""
-    for pattern in _DIFFERENCES:
-        if whole := re.search(pattern, text, re.IGNORECASE):
-            of = (
-                f"{whole['of']} for "
-                if content_words(whole["of"].replace("difference", ""))
-                else ""
-            )
-            return tuple(Side(name, f"What is {of}{name}?") for name in whole.groups()[1:])
-    joint = next(filter(None, (re.search(cue, text, re.IGNORECASE) for cue in _JOINTS)), None)
-    if not joint:
+@dataclass(frozen=True)
+class QuestionPart:
+    query: Query
+    side: str = ""  # Its name, if it is one side of a comparison.
+
+
+def split_parts(query: Query, resolver: Resolver) -> tuple[QuestionPart, ...]:
+    """None when the message asks one thing."""
+    text = query.without_context
+    if question_type(text) is QuestionType.COMPARATIVE and (sides := _sides(text)):
+        return tuple(
+            QuestionPart(replace(query, without_context=asked), name) for name, asked in sides
+        )
+    first, *rest = english.NEXT_QUESTION.split(text)
+    if not rest or not english.ASKING_CLAUSE.search(first) or not content_words(first):
         return ()
+    queries = [replace(query, without_context=first)]
+    for later in rest:
+        queries.append(resolver.follow(queries[-1], later))
+    return tuple(map(QuestionPart, queries))
+
+
+def _sides(text: str) -> list[tuple[str, str]]:
+    """Each side's name and question, or none when the wording doesn't show them."""
+    for pattern in english.COMPARISONS:
+        if whole := pattern.search(text):
+            compared, *sides = whole.groups()
+            lead = f"{compared} for " if content_words(compared.replace("difference", "")) else ""
+            return [(name, f"What is {lead}{name}?") for name in sides]
+    joint = next(filter(None, (cue.search(text) for cue in english.BETWEEN_SIDES)), None)
+    if not joint or english.OPENS_QUESTION.match(text, joint.end()):
+        return []
     before, after = text[: joint.start()].split(), text[joint.end() :].split()
     after = after[len(list(takewhile(is_function_word, after))) :]
-    left = list(takewhile(lambda word: _inside(word) and word[-1] not in ",:", reversed(before)))
-    right = list(takewhile(_inside, after))
+    left = list(takewhile(lambda word: _is_content(word) and word[-1] not in ",:", before[::-1]))
+    right = list(takewhile(_is_content, after))
     right = right[: next((at + 1 for at, word in enumerate(right) if word[-1] in ",:?."), None)]
     size = min(len(left), len(right))
     if not size:
-        return ()
+        return []
     # The sides are as long as each other, unless capitals show a longer name.
     n, m = (max(size, len(list(takewhile(str.istitle, words)))) for words in (left, right))
     head, tail = before[:-n], after[m:]
     names = " ".join(before[-n:]), " ".join(after[:m]).rstrip(",:?.")
     closing = after[m - 1][len(after[m - 1].rstrip(",:?.")) :]
-    opening = ["What is"] if all(map(_inside, head + tail)) else []  # "Basic vs Pro price?"
-    return tuple(Side(name, " ".join([*opening, *head, name + closing, *tail])) for name in names)
+    opening = ["What is"] if all(map(_is_content, head + tail)) else []  # "Basic vs Pro price?"
+    return [(name, " ".join([*opening, *head, name + closing, *tail])) for name in names]
 
 
-def _inside(word: str) -> bool:
+def _is_content(word: str) -> bool:
     return bool(content_words(word))

@@ -10,13 +10,12 @@ from core.documents import Passage
 from core.question.query import Query
 from core.text.words import WORD, content_words, is_function_word
 
-_WORDS_CHECKED = 40  # Each acronym costs a search.
 _DEFINED = r"((?:[^\W\d_][\w-]* ){1,8})\(%ss?\)"
 
 
 def expand_acronyms(text: str, search: Callable[[str], Sequence[Passage]]) -> str:
     """Spell out each acronym that the documents define as "Effective Savings Rate (ESR)"."""
-    for word in list(dict.fromkeys(content_words(text)))[:_WORDS_CHECKED]:
+    for word in dict.fromkeys(content_words(text)):
         acronym = word.removesuffix("s")
         if acronym.isupper() and acronym.isalpha() and 2 <= len(acronym) <= 6:
             long = next(
@@ -41,7 +40,7 @@ def _long_form(acronym: str, text: str) -> str:
 def correct_spelling(query: Query, near: Sequence[Passage], is_word: Callable[[str], bool]) -> str:
     """Mend a word that no document and no dictionary holds, and is one slip from one that does."""
     known = Counter(word.lower() for p in near for word in WORD.findall(p.chunk.searchable))
-    text = query.text
+    text = query.without_context
     for word, rarity in query.weights.items():
         typed = word.lower()
         if rarity == 1 and word.isalpha() and len(word) >= 4 and not is_word(typed):

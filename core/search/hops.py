@@ -4,43 +4,39 @@ import re
 from collections.abc import Iterator, Sequence
 
 from core.documents import Passage
-from core.draft import Bridge, Evidence, Hit
-from core.question.query import Query, mentions
+from core.question.query import Query
+from core.search.hits import Bridge, Evidence, Hit
 from core.search.retrieve import Retriever
+from core.text.english.questions import DESCRIBES_ITS_SUBJECT
+from core.text.english.words import AROUND_A_NAME, PROPER_NAME
+from core.text.facts import mentions
 from core.text.layout import units
 from core.text.words import content_words
 
-# Such a question describes its subject and doesn't name it: "the team that runs the detector".
-_DESCRIBES = re.compile(
-    r"\b(?:the|an?|this) (?:[\w'’-]+ ){1,6}?"
-    r"(?:that|who|whose|whom|which|(?:of|behind|for) [\"“A-Z]|of the)"
-    r"|\w{3,} (?:\S+ ){3,}(?:what|which|who|whom)\b",
-)
-_NAME = re.compile(r"[A-Z][\w'’&-]*(?: (?:(?:of|the|de|van|von) )?[A-Z][\w'’&-]*)*")
 _FIRST_HOPS = 2
 _NAMES = 5
-_TRIED = 6
+_TRIED = 4
 _KEPT = 2
 _OPENING = 60  # A name this early in a passage is its subject.
 
 
 def second_hops(query: Query, hits: Sequence[Hit], retriever: Retriever) -> list[Hit]:
-    """Passages that, read after their bridge, fit the question better than the bridge's alone."""
-    if not _DESCRIBES.search(query.focus[:1].lower() + query.focus[1:]):
+    """The best passages about a name in the first hits, each ranked as read after its bridge."""
+    if not DESCRIBES_ITS_SUBJECT.search(query.asking_clause):
         return []
     found: list[tuple[Passage, Bridge, float]] = []
     for hit in hits[:_FIRST_HOPS]:
         lacking = query.missing(hit.passage.chunk.searchable)
         for bridge in _bridges(query, hit.passage):
             wanted = " ".join([bridge.name, *lacking])
-            for passage in retriever.library.search(wanted, None, retriever.sources, 4):
+            for passage in retriever.by_keyword(wanted, 4):
                 if passage != hit.passage and _is_about(passage, bridge.name):
                     found.append(
                         (passage, bridge, query.coverage(passage.chunk.searchable, lacking))
                     )
     best = sorted(found, key=lambda hop: -hop[2])[:_TRIED]
-    hops = retriever.rank(query.text, [hop[0] for hop in best], [hop[1] for hop in best])
-    return [hop for hop in hops if hop.score > hits[0].score - 2][:_KEPT]
+    hops = retriever.rank(query, [hop[0] for hop in best], [hop[1] for hop in best])
+    return hops[:_KEPT]
 
 
 def _bridges(query: Query, passage: Passage) -> Iterator[Bridge]:
@@ -48,9 +44,9 @@ def _bridges(query: Query, passage: Passage) -> Iterator[Bridge]:
     chunk = passage.chunk
     seen: set[str] = set()
     for unit in sorted(units(chunk.text), key=lambda unit: -query.coverage(unit.text))[:3]:
-        for found in _NAME.findall(unit.text):
-            name = re.sub(r"^(?:The|An?|In) |['’]s$", "", found)
-            known = mentions(f"{query.own} {chunk.title}", name) or name in seen
+        for found in PROPER_NAME.findall(unit.text):
+            name = AROUND_A_NAME.sub("", found)
+            known = mentions(f"{query.without_context} {chunk.title}", name) or name in seen
             if content_words(name) and not known and len(seen) < _NAMES:
                 seen.add(name)
                 yield Bridge(Evidence(passage, unit.text), name)

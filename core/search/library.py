@@ -18,8 +18,9 @@ from core.store.database import Database
 from core.store.home import prepare_home
 from core.store.passages import load_passages, stored_id
 from core.store.runs import all_embedded
-from core.store.tables import chunks, documents
+from core.store.tables import chunks, documents, vectors
 from core.store.terms import EVERY_CHUNK, count_holders
+from core.store.vectors import unpack_vector
 from core.text.keywords import inverse_frequency, query_terms
 
 _RRF_K = 60
@@ -61,6 +62,11 @@ class Library:
             self._follower = Follower(database, index, model)
             opened.callback(self._follower.stop)
             self._opened = opened.pop_all()
+
+    @property
+    def policy(self) -> Policy:
+        """The one in force. New settings bring a new object."""
+        return self._policy()
 
     def search(
         self,
@@ -113,6 +119,17 @@ class Library:
         if now is None or (now.id, now.source) != (passage.id, passage.source):
             return [passage]
         return [near[key] for key in sorted(near)]
+
+    def vectors(self, passages: Iterable[Passage]) -> dict[str, list[float]]:
+        """By passage id, for those that have been embedded."""
+        ids = {stored_id(passage): passage.id for passage in passages}
+        query = (
+            sa.select(chunks.c.id, vectors.c.vector)
+            .join_from(chunks, vectors, chunks.c.digest == vectors.c.digest)
+            .where(chunks.c.id.in_(ids), vectors.c.model == self._model)
+        )
+        with self._database.connect() as connection:
+            return {ids[id]: unpack_vector(packed) for id, packed in connection.execute(query)}
 
     def syncing(self, sources: frozenset[str]) -> bool:
         """Whether a search may miss text, because reading, embedding or indexing is unfinished."""

@@ -1,73 +1,98 @@
-"""Find the passages for a question: hybrid search for each variant, then a cross-encoder."""
+"""Find passages by meaning and by keyword, and order them."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import zip_longest
 
+from core.calibration import sigmoid, weigh
 from core.documents import Passage
-from core.draft import Bridge, Hit
 from core.models.local import Models
 from core.question.query import Query
+from core.search.hits import Bridge, Hit, context_prefix
 from core.search.library import Library
-from core.text.words import stem, stems
+from core.search.variants import unasked_sections
 
+_KEYWORD_DEPTH = 20
+_FUSED_DEPTH = 20
+_FUSION_OFFSET = 3  # Small, so that each search's first few passages get a place.
+_CHANCE_LIKENESS = 0.3  # Any two passages on one subject share this many of their words.
 _MENTIONS = 6
 
 
-@dataclass(frozen=True)
 class Retriever:
-    library: Library
-    models: Models
-    sources: frozenset[str]
+    """Serves one question, from the sources that its audience may see."""
 
-    def search(self, variants: Sequence[str], each: int) -> list[Passage]:
-        """Each variant's candidates, taken in turn. Later variants add at most half as many."""
-        vectors = self.models.embedder.embed(variants)
-        ranked = sorted(
-            (
-                (rank, order, passage)
-                for order, (text, vector) in enumerate(zip(variants, vectors, strict=True))
-                for rank, passage in enumerate(
-                    self.library.search(text, vector, self.sources, each)
-                )
-            ),
-            key=lambda found: found[:2],
-        )
-        return distinct(passage for *_, passage in ranked)[: each + each // 2]
+    def __init__(self, library: Library, models: Models, sources: frozenset[str]) -> None:
+        self.library, self.models, self.sources = library, models, sources
+        self.by_keyword = cache(self._by_keyword)
+
+    def rarity(self, words: Iterable[str]) -> Mapping[str, float]:
+        return self.library.rarity(words, self.sources)
+
+    def find(self, text: str, count: int) -> list[Passage]:
+        """That many by meaning, and a third as many by keyword. Keywords make up any lack."""
+        (vector,) = self.models.embedder.embed([text])
+        alike = self.library.search(None, vector, self.sources, count)
+        worded = self.by_keyword(text, _KEYWORD_DEPTH)[: count // 3 + count - len(alike)]
+        return distinct([*alike, *worded])
+
+    def find_fused(self, searches: Sequence[str]) -> list[Passage]:
+        """What any of the searches finds, by their fused ranks."""
+        scores: defaultdict[Passage, float] = defaultdict(float)
+        for text, vector in zip(searches, self.models.embedder.embed(searches), strict=True):
+            alike = self.library.search(None, vector, self.sources, _FUSED_DEPTH)
+            for weight, found in ((1.0, alike), (0.5, self.by_keyword(text, _KEYWORD_DEPTH))):
+                for rank, passage in enumerate(found):
+                    scores[passage] += weight / (_FUSION_OFFSET + rank)
+        return distinct(sorted(scores, key=lambda passage: -scores[passage]))
 
     def mentioning(self, word: str) -> list[Passage]:
-        return self.library.search(word, None, self.sources, _MENTIONS)
+        return self.by_keyword(word, _MENTIONS)
 
     def name_likeness(self, word: str, query: Query) -> float:
         """How often the documents give a word a capital in mid-sentence. Askers seldom do."""
-        pattern = re.compile(rf"(?<=[a-z,] ){re.escape(word)}\b", re.IGNORECASE)
+        pattern = re.compile(rf"(?<=[a-z,:] ){re.escape(word)}\b", re.IGNORECASE)
         uses = [use for found in self.mentioning(word) for use in pattern.findall(found.chunk.text)]
-        return sum(not use.islower() for use in uses) / len(uses) if uses else query.names(word)
+        return sum(not use.islower() for use in uses) / len(uses) if uses else word in query.names
 
-    def query(self, text: str, topic: str = "", rewritten: bool = False) -> Query:
-        return Query(text, topic, partial(self.library.rarity, sources=self.sources), rewritten)
+    def similarities(self, text: str, passages: Sequence[Passage]) -> list[float]:
+        """A passage that a sync has yet to embed is embedded now."""
+        embedder, stored = self.models.embedder, self.library.vectors(passages)
+        lacking = {each.id: each.chunk.searchable for each in passages if each.id not in stored}
+        vector, *made = embedder.embed([text, *lacking.values()])
+        vectors = {**stored, **dict(zip(lacking, made, strict=True))}
+        return [float(vector @ vectors[passage.id]) for passage in passages]
 
     def rank(
-        self, question: str, passages: Sequence[Passage], via: Sequence[Bridge] = ()
+        self, query: Query, passages: Sequence[Passage], bridges: Sequence[Bridge] = ()
     ) -> list[Hit]:
-        """Best first. `via`, if given, holds each passage's bridge."""
-        hits = [Hit(passage, 0.0, via[at] if via else None) for at, passage in enumerate(passages)]
-        scores = self.models.reranker.scores(
-            question, [head(h) + h.passage.chunk.text for h in hits]
-        )
-        scored = (Hit(hit.passage, score, hit.via) for hit, score in zip(hits, scores, strict=True))
-        return sorted(scored, key=lambda hit: -hit.score)
+        """Best first. `bridges`, if given, holds the one that led to each passage."""
+        placed = list(zip_longest(passages, bridges))
+        texts = [context_prefix(passage, via) + passage.chunk.text for passage, via in placed]
+        logits = self.models.reranker.scores(query.text, texts)
+        cosines = self.similarities(query.text, passages)
+        in_thread = self.similarities(query.topic, passages) if query.topic else [0.0] * len(texts)
+        worded = self.by_keyword(query.text, _KEYWORD_DEPTH)
+        unasked = unasked_sections(query, [passage.chunk for passage in passages])
+        hits = []
+        for at, (passage, via) in enumerate(placed):
+            signals = {
+                "similarity": cosines[at],
+                "below_best": max(cosines) - cosines[at],
+                "reranker": logits[at],
+                "keywords": 1 / (2 + worded.index(passage)) if passage in worded else 0.0,
+                "off_thread": max(in_thread) - in_thread[at],
+                "unasked_section": max(unasked[at] - _CHANCE_LIKENESS, 0.0),
+                "hop": float(via is not None),
+            }
+            score = sigmoid(weigh(self.models.calibration.search, signals))
+            hits.append(Hit(passage, cosines[at], score, signals, via))
+        return sorted(hits, key=lambda hit: -hit.score)
 
-
-def head(hit: Hit) -> str:
-    """What models read before a passage's text: its bridge, folder, title, headings and lead."""
-    chunk = hit.passage.chunk
-    titled = stems(chunk.title)
-    path = re.split(r"[\W_]+", hit.passage.document.rsplit(".", 1)[0])
-    folder = " ".join(dict.fromkeys(w for w in path if w.isalpha() and stem(w) not in titled))
-    bridge = hit.via and f"{hit.via.evidence.passage.chunk.title}: {hit.via.evidence.quote}\n"
-    return (bridge or "") + (folder and f"{folder} > ") + chunk.searchable.removesuffix(chunk.text)
+    def _by_keyword(self, text: str, count: int) -> list[Passage]:
+        return self.library.search(text, None, self.sources, count)
 
 
 def distinct(passages: Iterable[Passage]) -> list[Passage]:

@@ -1,4 +1,4 @@
-"""Settings of the generating writers and the claim check."""
+"""Settings of the generating writers."""
 
 from typing import Literal, Self
 
@@ -22,6 +22,9 @@ class WriterSettings(BaseModel):
     llm_model: str | None = Field(
         None, description="The `llm` writer's model, such as `gpt-6-luna`. Turns that writer on."
     )
+    llm_trust: Literal["auto", "always", "never"] = Field(
+        "auto", description="Whether the model judges relevance. `auto`: if it passes a short test."
+    )
     openai_api_key: SecretStr | None = Field(
         None, validation_alias="OPENAI_API_KEY", description="The model provider's key."
     )
@@ -41,7 +44,7 @@ class WriterSettings(BaseModel):
         30, gt=0, le=600, description="How long a model may take before the next one is asked."
     )
     llm_prompt_tokens: int = Field(
-        3000, ge=1000, description="The largest prompt. The least relevant passages are left out."
+        3500, ge=1000, description="The largest prompt. The least relevant passages are left out."
     )
     llm_daily_cap_usd: float = Field(
         5, ge=0, description="Spending in a UTC day after which priced models are not called."
@@ -55,10 +58,6 @@ class WriterSettings(BaseModel):
         description="Measures semantic support at the provider, such as `text-embedding-3-small`.",
     )
     flan_model: str = Field("google/flan-t5-base", description="The `flan` writer's model.")
-    entailment_model: str = Field(
-        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-        description="Checks generated claims. Claim support is calibrated for the default.",
-    )
 
     @model_validator(mode="after")
     def _check_providers(self) -> Self:

@@ -11,15 +11,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from core.text.english.words import ABBREVIATION
+
 CELL_BREAK = " | "
 FENCE = "```"
 MARKER = re.compile(r" *(?:[-*+•]|\d{1,3}[.)]) +")
 
 _CODE_OR_LINE = re.compile(r"(?P<code>^ *```[^`\n]*\n(?s:.*?)^ *``` *$)|^.*\S.*$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)\]]*(?:\^\d+)?(?=\s+[\"'“‘(`\[]*[^\W_a-z])|[。！？]")
-_ABBREVIATION = re.compile(
-    r"(?:\b[A-Z]|\b[a-z]\.[a-z]|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Fig|vs?|cf|ca?|approx))\.$"
-)
 
 Kind = Literal["sentence", "item", "row", "code"]
 
@@ -59,7 +58,7 @@ def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     stops = [
         stop.end()
         for stop in _SENTENCE_END.finditer(text, start, end)
-        if not _ABBREVIATION.search(text[max(start, stop.end() - 9) : stop.end()])
+        if not ABBREVIATION.search(text[max(start, stop.end() - 9) : stop.end()])
     ]
     for left, right in zip([start, *stops], [*stops, end], strict=True):
         if sentence := text[left:right].strip():

@@ -1,66 +1,45 @@
-"""Build the writer that the settings name. The default loads nothing."""
+"""Build the writers that the settings name. The default imports no provider's client."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+import datetime as dt
+from collections.abc import Callable
 
-from core.check.claims.checker import ClaimChecker
-from core.check.embeddings import Embed, Embedded
-from core.check.review import Reviewer
-from core.draft import Rewriter, Writer
-from core.models.local import Models
+from core.draft import Writer
 from core.settings import Settings
-from core.store.answers import AnswerLog
 
-if TYPE_CHECKING:
-    from core.models.providers.chat import Chat
+SpentUsd = Callable[[dt.datetime], float]
 
 
-def choose_writer(
-    settings: Settings,
-    models: Models,
-    checker: ClaimChecker,
-    answers: AnswerLog,
-    extractive: Writer,
-) -> tuple[Writer, Rewriter | None]:
+def choose_writers(settings: Settings, spent_usd: SpentUsd, extractive: Writer) -> list[Writer]:
+    """In the order in which they take over when a provider fails."""
     if settings.chosen_writer == "extractive":
-        return extractive, None
-    reviewer = Reviewer(checker)
+        return [extractive]
     if settings.chosen_writer == "flan":
         from core.write.flan import FlanWriter
 
-        return FlanWriter(settings.flan_model, settings.device, reviewer), None
-
-    from core.question.rewriter import LlmRewriter
-    from core.write.llm.writer import LlmWriter
-
-    chat = _chat(settings, answers)
-    return LlmWriter(chat, settings.llm_prompt_tokens, reviewer, extractive), LlmRewriter(chat)
+        return [FlanWriter(settings.flan_model, settings.device)]
+    return [*_llm_writers(settings, spent_usd), extractive]
 
 
-def semantic_embedder(settings: Settings, models: Models, answers: AnswerLog) -> Embed:
-    def local(texts: Sequence[str]) -> Embedded:
-        return Embedded(models.embedder.embed(texts))
-
-    if not settings.openai_embedding_model:
-        return local
-
-    from core.models.providers.server import Server
-    from core.write.llm.embeddings import embed_remotely
-
-    server = Server(settings.openai_embedding_model, settings, answers.spent_usd)
-    return partial(embed_remotely, server, local)
-
-
-def _chat(settings: Settings, answers: AnswerLog) -> "Chat":
+def _llm_writers(settings: Settings, spent_usd: SpentUsd) -> list[Writer]:
     from core.models.providers.chat import Chat
     from core.models.providers.server import Server
     from core.models.providers.tokens import TokenCounter
+    from core.write.llm.trust import Trust
+    from core.write.llm.writer import LlmWriter
 
-    servers = [Server(str(settings.llm_model), settings, answers.spent_usd)]
-    if model := settings.llm_fallback_model:
-        servers.append(Server(model, settings, answers.spent_usd, fallback=True))
     tokens = TokenCounter()
     if not settings.openai_base_url:  # Those who run their own server expect no call to OpenAI.
         tokens.load_vocabulary()
-    return Chat(servers, tokens)
+
+    def writer(server: Server) -> Writer:
+        chat = Chat(server, tokens)
+        tested = Trust(chat, server.url, settings.home / "trust").is_earned
+        is_trusted = (
+            tested if settings.llm_trust == "auto" else lambda: settings.llm_trust == "always"
+        )
+        return LlmWriter(chat, settings.llm_prompt_tokens, is_trusted)
+
+    servers = [Server(str(settings.llm_model), settings, spent_usd)]
+    if model := settings.llm_fallback_model:
+        servers.append(Server(model, settings, spent_usd, fallback=True))
+    return list(map(writer, servers))

@@ -2,30 +2,34 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from core.check.review import Reviewer, off_topic
 from core.documents import Passage
-from core.draft import Brief, Draft
+from core.draft import GeneratedDraft
 from core.errors import OutageError
+from core.search.brief import Brief
 from core.types import ModelCall
 from core.write import prompts
 
+_NAME = "flan"
 _PROMPT_TOKENS = 768  # It was tuned on longer prompts, but time grows faster than length.
 _ANSWER_TOKENS = 200
 
 
 class FlanWriter:
-    def __init__(self, name: str, device: str, reviewer: Reviewer) -> None:
+    generates = True
+
+    def __init__(self, name: str, device: str) -> None:
         self._name, self._device = name, device
-        self._reviewer = reviewer
         self._lock = threading.Lock()  # One draft already uses every core.
 
-    def write(self, brief: Brief) -> Draft:
-        if draft := off_topic("flan", brief):
-            return draft
+    def trusted_chat(self) -> None:
+        return None
+
+    def write(self, brief: Brief) -> GeneratedDraft:
+        if not brief.passages:
+            return GeneratedDraft(writer=_NAME)
         with self._lock:
             tokenizer, model = self._loaded
 
@@ -37,11 +41,10 @@ class FlanWriter:
             ids = encode(passages).to(self._device)
             written = model.generate(ids, max_new_tokens=_ANSWER_TOKENS, do_sample=False)[0]
             text = tokenizer.decode(written, skip_special_tokens=True)
-        if written[-1] == tokenizer.eos_token_id:
-            draft = self._reviewer.review("flan", text, brief, passages)
-        else:
-            draft = Draft("flan", problem="The draft was cut off.", raw=text)
-        return replace(draft, calls=(ModelCall(self._name, len(ids[0]), len(written), 0.0),))
+        calls = (ModelCall(self._name, len(ids[0]), len(written), 0.0),)
+        if written[-1] != tokenizer.eos_token_id:  # What was cut off may be an exception.
+            return GeneratedDraft(writer=_NAME, calls=calls)
+        return GeneratedDraft(writer=_NAME, calls=calls, text=text, passages=passages)
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

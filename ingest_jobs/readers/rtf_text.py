@@ -73,7 +73,10 @@ class _Marker:
                 yield "" if word == "pntext" else token[0]  # striprtf would skip the label.
                 yield self._shown_for_field() if word == "fldrslt" else ""
             elif token[0] in "{}":
-                groups[-1:] = [before] * (2 if token[0] == "{" else len(groups) == 1)
+                if token[0] == "{":
+                    groups.append(before)
+                elif len(groups) > 1:
+                    groups.pop()
                 yield token[0]
             elif not before.is_data or token[0] == "\\*":
                 yield token[0]

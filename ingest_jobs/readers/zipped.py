@@ -38,7 +38,9 @@ def read(data: bytes) -> Reading:
         size += sum(len(part.markdown) for part in reading.parts)
         limits.check_size(size, limits.MAX_TEXT_BYTES, "holds text of at least")
     more = len(problems) - _MOST_PROBLEMS_NAMED
-    warning = " ".join(problems[:_MOST_PROBLEMS_NAMED] + [f"And {more} more."] * (more > 0))
+    warning = " ".join(
+        problems[:_MOST_PROBLEMS_NAMED] + ([f"And {more} more."] if more > 0 else [])
+    )
     if warning and not parts:
         raise UnreadableError(warning)
     # The empty title keeps the first document's heading from naming them all.

@@ -1,9 +1,12 @@
 """Whole questions through the real cascade, on small handbooks that each hold one difficulty."""
 
+import threading
+
 import pytest
 
 from bot.report import answer_text
 from core.errors import InputError
+from core.models import local
 from core.types import Answer, Question, Refusal, SmallTalk, Strategy, Turn
 
 CITIES = [f"Town{chr(65 + n // 26)}{chr(97 + n % 26)}" for n in range(150)]
@@ -37,6 +40,20 @@ HANDBOOK = {
     "pager.md": "# Pager\n\nThe pager rota is run by the Atlas team.",
     "teams.md": "# Teams\n\n| Team | Floor |\n|---|---|\n| Atlas | 4 |\n| Borealis | 7 |",
     "terms.md": "# Terms\n\nThe Recovery Time Objective (RTO) is how long an outage may last.",
+    "sales.md": "# Results\n\n"
+    + "".join(
+        f"## {year}\n\n| Region | Sales |\n|---|---|\n| North | {north} |\n| South | 395 |\n\n"
+        for year, north in ((2026, 520), (2025, 410))
+    ),
+    "lockers.md": "# Lockers\n\nThe spare locker keys hang behind the door of room 2.14.",
+    "badges-2024.md": "---\ndate: 2024-02-10\n---\n# Badges\n\nLeavers must return their badge "
+    "within 30 days of their last day.",
+    "badges-memo.md": "---\ndate: 2026-10-05\n---\n# Memo\n\nFrom this month the window for "
+    "handing back badges is cut to 7 days.",
+    "adr-2.md": "---\nstatus: superseded by ADR-9\n---\n# Logs\n\nServices ship logs with Fluentd.",
+    "donors.md": "# Donors\n\nAn employee who serves as an organ donor may be absent for 30 days "
+    "on full pay.",
+    "menu.md": "# Canteen\n\nThe canteen menu is at [this link](https://a.test/menu).",
     "targets.md": "# Targets\n\nThe Recovery Time Objective for checkout is 15 minutes.",
 }
 
@@ -69,6 +86,11 @@ def bold(answer):
         ("Can staff expense a home monitor?", "does not apply to contractors", None),
         ("What is the VPN address?", "Deprecated", None),
         ("What is the RTO for checkout?", "15 minutes", None),
+        ("What were the sales for North in 2025?", "410", "520"),
+        ("How long do leavers have to return their badge?", "7 days", None),
+        ("how to fix this? ```09:14:07 ERROR KX-4170 job 5521 stopped```", "cache", "signing"),
+        ("giving my sister a kidney next month. do i get time off", "organ donor", None),
+        ("What is the link to the canteen menu?", "https://a.test/menu", None),
         ("Where is leave bookd?", "HR portal", None),
         ("Which floor is the team that runs the pager rota on?", "Team: Atlas", "Borealis"),
     ],
@@ -77,7 +99,6 @@ def test_answers(ask, question, wanted, unwanted):
     answer = ask(question)
     assert wanted in answer_text(answer).replace("**", "")
     assert not unwanted or unwanted not in answer_text(answer)
-    assert answer.explanation.support.value >= 0.5
 
 
 @pytest.mark.parametrize(
@@ -90,7 +111,9 @@ def test_answers(ask, question, wanted, unwanted):
         ("How do I fix KX-4171?", "KX-4171"),
         ("What is the hotel cap in Paris?", "Paris"),
         ("what's the hotel cap in paris", "paris"),
-        ("What is the taxi cap in Oslo?", "taxi"),
+        ("What is the laundry cap in Oslo?", "laundry"),
+        ("What were the sales for North in 2023?", "2023"),
+        ("What do services ship logs with?", "superseded"),
         ("How much storage does the Enterprise plan include?", "Enterprise"),
         ("How much storage does the Basic plan vs the Gold plan include?", "Gold"),
     ],
@@ -99,7 +122,6 @@ def test_refuses_and_says_what_is_missing(ask, question, lacks):
     refusal = ask(question)
     assert isinstance(refusal, Refusal), answer_text(refusal)
     assert lacks in refusal.explanation.reason
-    assert [attempt.strategy for attempt in refusal.explanation.attempts] == list(Strategy)
 
 
 def test_a_near_miss_offers_the_closest_page_and_an_unrelated_question_none(ask):
@@ -159,6 +181,47 @@ def test_a_procedure_longer_than_a_chunk_comes_whole_and_in_order(ask):
 def test_a_second_hop_cites_both_documents(ask):
     answer = ask("Which floor is the team that runs the pager rota on?")
     assert [citation.document for citation in answer.citations] == ["pager.md", "teams.md"]
+
+
+def test_each_of_two_questions_is_answered_or_said_not_to_be(ask):
+    both = ask("How much annual leave do I get? And where are the spare locker keys?")
+    assert [citation.document for citation in both.citations] == ["leave.md", "lockers.md"]
+    one = ask("Who insures our vans? And where are the spare locker keys?")
+    assert [citation.document for citation in one.citations] == ["lockers.md"]
+    assert one.notices == ("No answer was found to “Who insures our vans?”",)
+
+
+def test_an_easy_question_stays_on_the_first_rung_and_a_hard_one_meets_the_judge(ask, models):
+    easy = ask("Where do the spare locker keys hang?").explanation
+    hard = ask("giving my sister a kidney next month. do i get time off").explanation
+    assert (easy.strategy, easy.judge) == (Strategy.SELF_RAG, models.names.reader_model)
+    assert (hard.strategy, hard.judge) == (Strategy.ADAPTIVE_RAG, models.names.judge_model)
+
+
+def test_a_small_host_keeps_to_the_first_rung(make_citewell):
+    app = make_citewell({"lockers.md": HANDBOOK["lockers.md"]}, first_rung_only=True)
+    for text, kind in (("Where are the locker keys?", Answer), ("Who repairs lockers?", Refusal)):
+        outcome = app.engine.ask(Question(text, app.source_names))
+        assert isinstance(outcome, kind)
+        assert [attempt.strategy for attempt in outcome.explanation.attempts] == [Strategy.SELF_RAG]
+
+
+def test_a_first_start_answers_while_the_judge_is_being_prepared(make_citewell, monkeypatch):
+    app = make_citewell({"lockers.md": HANDBOOK["lockers.md"]})
+    downloaded, load = threading.Event(), local.load
+
+    def slowly(name, task, device):
+        assert task != "encode" or downloaded.wait(120)
+        return load(name, task, device)
+
+    monkeypatch.setattr(local, "is_prepared", lambda *_: downloaded.is_set())
+    monkeypatch.setattr(local, "load", slowly)
+    app.models = local.Models(app.settings)
+    app.engine.warm()
+    answer = app.engine.ask(Question("Where are the locker keys?", app.source_names))
+    downloaded.set()
+    assert "room 2.14" in answer.statements[0].text
+    assert "still being prepared" in answer.notices[0]
 
 
 def test_small_talk_retrieves_nothing(ask):

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.report import as_json
 from core.addresses import file_address, resolve, section_address
 from core.documents import Chunk, Passage
 from core.links import links_in
 from core.settings.sources import FolderConfig
+from core.types import Question
 from tests.ingest_jobs.readers.passages import chunks
 
 REPOSITORY = "https://git.test/team/docs/blob/main"
@@ -87,3 +89,10 @@ def test_links_are_stored_and_follow_the_sources_address_with_no_new_embedding(s
     assert site.embedder.texts == []
     assert section_address(stored) == f"{SITE}/hr/claims#expenses"
     assert [link.address for link in links_in(stored.chunk.text, [stored])] == [f"{SITE}/hr/form"]
+
+
+def test_an_answer_shows_its_link_and_is_stored_with_it(make_citewell):
+    app = make_citewell({"a.md": "# Expenses\n\nSubmit an expense claim [here](https://a.test/c)."})
+    answer = app.engine.ask(Question("Where do I submit an expense claim?", app.source_names))
+    assert "[here](https://a.test/c)" in as_json(answer)["answer"]
+    assert app.answers.get(answer.id) == answer

@@ -10,12 +10,12 @@ from bot.slack.delivery.requests import Kind, Request, RequestLog
 from bot.slack.handlers.asking import ask, freshness, refuse
 from bot.slack.handlers.reading import QuestionReader
 from bot.slack.markup import escape
-from bot.slack.phrases import only_points
 from bot.slack.views import blocks, messages
 from bot.slack.views.blocks import Reply, notice
 from bot.slack.views.controls import CALL_ACTION, SHARE_ACTION, vote_buttons
 from bot.slack.views.replies import render
 from core.errors import InputError
+from core.text.english.corrections import only_points
 from core.types import Answer, Outcome, Question, SmallTalk
 
 _FIRST_SYNC_WAIT_S = 20

@@ -72,7 +72,7 @@ def _visible(
 
 
 def _grouped(app: Citewell, asked: list[tuple[str, Record]]) -> list[QuestionGroup]:
-    return group(asked, partial(app.models.embedder.embed, background=True))
+    return group(asked, app.models)
 
 
 def _gap_runs(number: int, gap: QuestionGroup, nearest: Passage | None) -> Iterator[Block]:

@@ -11,11 +11,11 @@ from bot.slack.delivery.requests import Kind, Request, RequestLog
 from bot.slack.incoming import (
     Written,
     is_from_person,
-    looks_like_question,
     written_by_app,
     written_by_person,
 )
 from bot.slack.markup import plain_text
+from core.text.english.questions import is_question
 from core.types import Turn
 
 _EXCHANGES = 4
@@ -64,7 +64,7 @@ class History:
             elif message["ts"] == request.thread_ts and self._is_from_another_app(message):
                 posts.append(written_by_app(message))
         texts = [(each, plain_text(each.whole(bot), bot)) for each in said]
-        questions = [each for each, text in texts if looks_like_question(text)]
+        questions = [each for each, text in texts if is_question(text)]
         others = [each for each, text in texts if text or each.attached]
         return next(reversed(questions or posts or others), None)
 

@@ -4,7 +4,6 @@ import logging
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bot.slack import phrases
 from bot.slack.access.audience import Scope
 from bot.slack.access.directory import Directory
 from bot.slack.access.names import name_of
@@ -12,10 +11,12 @@ from bot.slack.api import FAILURES, Api, cause
 from bot.slack.delivery.requests import Kind, Request
 from bot.slack.handlers.history import History, SpokenTurn
 from bot.slack.handlers.pictures import read_picture
-from bot.slack.incoming import Written, looks_like_question
+from bot.slack.incoming import Written
 from bot.slack.markup import plain_text, unlabelled_ids
 from bot.slack.views import messages
 from bot.slack.views.blocks import cut
+from core.text.english import corrections
+from core.text.english.questions import is_question
 from core.types import Question, Turn
 
 log = logging.getLogger(__name__)
@@ -59,7 +60,7 @@ class QuestionReader:
     ) -> tuple[Written, tuple[SpokenTurn, ...]]:
         """Returns the message to answer and, in a thread that the bot is new to, its context."""
         text = plain_text(own.markup, self._api.user_id)
-        if request.kind is Kind.QUESTION and phrases.only_points(text) and not own.attached:
+        if request.kind is Kind.QUESTION and corrections.only_points(text) and not own.attached:
             return self._history.question_above(request) or own, ()
         try:
             above = self._history.question_above(request) if is_new else None
@@ -68,7 +69,7 @@ class QuestionReader:
             above = None
         if not above:
             return own, ()
-        if above.attached.files and not own.attached and phrases.points_at_something(text):
+        if above.attached.files and not own.attached and corrections.points_at_something(text):
             own = replace(own, attached=above.attached)
         context = self._spelled(request, above.whole(self._api.user_id))[:_CONTEXT_CHARS]
         return own, (SpokenTurn(Turn("user", context), above.speakers),)
@@ -78,10 +79,10 @@ class QuestionReader:
     ) -> Asked:
         markup, files = written.whole(self._api.user_id), written.attached.files
         text, notices, obstacle = self._spelled(request, markup), [], ""
-        if meant := phrases.what_was_meant(text):
-            is_fragment = is_follow_up and not looks_like_question(meant)
-            text = phrases.as_follow_up(meant) if is_fragment else meant
-        elif phrases.only_objects(text):
+        if meant := corrections.what_was_meant(text):
+            is_fragment = is_follow_up and not is_question(meant)
+            text = corrections.as_follow_up(meant) if is_fragment else meant
+        elif corrections.only_objects(text):
             text, obstacle = "", messages.WHAT_WAS_MEANT
         ids = unlabelled_ids(markup, self._api.user_id)
         if not all(name_of(self._directory, request, id) for id in ids):
@@ -90,7 +91,7 @@ class QuestionReader:
         seen = [found for url in pictures if (found := read_picture(self._api, url))]
         if len(seen) < files:
             notices.append(messages.SOME_UNREAD if seen else messages.UNREAD)
-            if not seen and phrases.points_at_something(text):
+            if not seen and corrections.points_at_something(text):
                 notices, obstacle = [], messages.NEEDS_UNREAD
         if seen:
             text = _with_picture_text(text, "\n".join(seen))
@@ -104,6 +105,6 @@ class QuestionReader:
 def _with_picture_text(typed: str, seen: str) -> str:
     """Adds the picture's text as a pasted log would be, unless it is the question itself."""
     seen = cut(seen.replace("```", ""), _PICTURE_CHARS)
-    if phrases.only_points(typed) and looks_like_question(seen):
+    if corrections.only_points(typed) and is_question(seen):
         return seen
     return f"{typed}\n```\n{seen}\n```".strip()

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from bot.slack.api import Payload
 from bot.slack.delivery.requests import Kind, Request, RequestLog, conversation_of, key_of
-from bot.slack.incoming import QUESTION_MARK, is_from_person, looks_like_question, written_by_person
+from bot.slack.incoming import is_from_person, written_by_person
 from bot.slack.markup import plain_text
-from bot.slack.phrases import what_was_meant
+from core.text.english.corrections import what_was_meant
+from core.text.english.questions import TO_PEOPLE, has_question_mark, is_question
 
 _ADDRESSEE = re.compile(r"<(?:@|!subteam\^)(\w+)")
-_TO_PEOPLE = re.compile(r"\b(?:you|your|any(?:one|body)|some(?:one|body))\b|<!", re.IGNORECASE)
 
 
 class Attention:
@@ -47,7 +47,7 @@ class Attention:
         if event.get("type") == "app_mention" or self._bot in named or channel.startswith("D"):
             return Kind.QUESTION
         if thread_ts == event["ts"]:
-            is_wanted = self._is_unprompted(channel) and not named and looks_like_question(text)
+            is_wanted = self._is_unprompted(channel) and not named and is_question(text)
             return Kind.OVERHEARD if is_wanted else None
         stored = self._requests.in_thread(conversation_of(channel, thread_ts), thread_ts)
         # A message that is heard late is judged by the thread as it stood then.
@@ -71,7 +71,8 @@ def _kind_in_thread(event: Payload, text: str, thread: list[Request]) -> Kind:
     has_asked = any(r.user_id == user and r.kind in (Kind.QUESTION, Kind.SHARE) for r in thread)
     if has_asked and what_was_meant(text):
         return Kind.QUESTION
-    if not looks_like_question(text):
+    if not is_question(text):
         return Kind.REMARK
-    is_for_bot = has_asked and QUESTION_MARK.search(text) and not _TO_PEOPLE.search(event["text"])
+    is_for_people = "<!" in event["text"] or TO_PEOPLE.search(text)
+    is_for_bot = has_asked and has_question_mark(text) and not is_for_people
     return Kind.QUESTION if is_for_bot else Kind.OVERHEARD

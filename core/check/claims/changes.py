@@ -7,11 +7,12 @@ from functools import cached_property
 
 from core.check.claims.evidence import Excerpt, Excerpts
 from core.text import facts
+from core.text.english.drafts import CLAUSE_JOINT
 from core.text.layout import CELL_BREAK
 from core.text.terms import fold, roots, terms
 from core.text.words import is_function_word, stem, stems
 
-_CLAUSE_BREAK = re.compile(rf"{re.escape(CELL_BREAK)}|; |,? (?:while|whereas|but|and) |, ")
+_CLAUSE_BREAK = re.compile(f"{re.escape(CELL_BREAK)}|{CLAUSE_JOINT.pattern}")
 _ALPHANUMERIC = re.compile(r"[^\W_]+")
 _NEAREST = 6  # Excerpts in which a number's rivals are looked for.
 _NEAR_COPY = 0.75
@@ -75,7 +76,7 @@ def changed_units(claim: str, known: Known, premise: str) -> list[str]:
 def new_names(claim: str, known: Known) -> list[str]:
     def is_known(name: str) -> bool:
         parts = _ALPHANUMERIC.findall(fold(name))
-        if facts.is_identifier(name):
+        if facts.is_coined(name):
             spelling = "[-_ ]?".join(parts).removesuffix("s")
             return bool(re.search(rf"(?<![^\W\d]){spelling}s?(?![^\W_])", known.folded))
         return all(part.removesuffix("s") in known.words for part in parts)
@@ -125,6 +126,8 @@ def misplaced_numbers(
     for clause in _CLAUSE_BREAK.split(claim):
         about = _subject(clause) or _subject(claim) or asked
         for quantity in _counted(clause):
+            if facts.years(quantity.written) and not quantity.unit:
+                continue  # A table's rows often share their year.
             own, rivals = [], []
             for found, beside, around in places:
                 # A word in the number's own clause counts for more than one in its sentence.

@@ -1,16 +1,15 @@
-"""The claim check: does the evidence back each thing that an answer says?"""
+"""Judge each claim of an answer against the passages that it cites."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cache
 
 from core.check.claims.changes import Known, admissible
-from core.check.claims.entailment import Judge, Trial, affirmed
+from core.check.claims.entailment import EntailmentScorer, Hypothesis, affirmed
 from core.check.claims.evidence import Context, Excerpts, spans
-from core.check.claims.signals import Case
+from core.check.claims.signals import ScoredClaim
 from core.check.claims.split import Piece, is_short
 from core.models.local import Models
-from core.settings import Settings
 from core.text.terms import terms
 from core.types import Claim
 
@@ -24,34 +23,21 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Checked:
-    findings: tuple[Finding, ...]
-
-    @property
-    def claims(self) -> tuple[Claim, ...]:
-        return tuple(finding.claim for finding in self.findings)
-
-    @property
-    def support(self) -> float:
-        """The weakest claim's. An answer that claims nothing says nothing unsupported."""
-        return min((claim.support for claim in self.claims), default=1.0)
-
-
 class ClaimChecker:
     """Safe to share between threads. Loads its model when it first has a claim to check."""
 
-    def __init__(self, models: Models, settings: Settings) -> None:
-        self._models = models
-        self._settings = settings
+    models: Models
 
-    def check(self, question: str, pieces: Sequence[Piece], contexts: Sequence[Context]) -> Checked:
+    def check(
+        self, question: str, pieces: Sequence[Piece], contexts: Sequence[Context], threshold: float
+    ) -> list[Finding]:
         claims = _claims(question, pieces)
-        cases = {id(case.piece): case for case in self.cases(question, claims, contexts)}
-        return Checked(tuple(self._finding(piece, cases.get(id(piece))) for piece in claims))
+        scored = {id(each.piece): each for each in self.score(question, claims, contexts)}
+        return [self._finding(piece, scored.get(id(piece)), threshold) for piece in claims]
 
-    def cases(
+    def score(
         self, question: str, pieces: Sequence[Piece], contexts: Sequence[Context]
-    ) -> list[Case]:
+    ) -> list[ScoredClaim]:
         """One for each claim that cites any text at all."""
         claims, excerpts, asked = _claims(question, pieces), Excerpts(contexts), terms(question)
 
@@ -59,35 +45,38 @@ class ClaimChecker:
         def known(cited: frozenset[int]) -> Known:
             return Known("\n".join(part for at in cited for part in astuple(contexts[at])))
 
-        heard = []
+        waiting, alone = [], len(claims) == 1
         for piece in claims:
-            cited = _cited(piece, len(contexts))
-            hypothesis = _hypothesis(question, piece, alone=len(claims) == 1)
-            if ranked := admissible(hypothesis, excerpts.ranked(terms(hypothesis), asked, cited)):
-                trial = Trial(hypothesis, ranked, excerpts.cover(terms(hypothesis), ranked))
-                heard.append((piece, trial, known(cited)))
-        if not heard:
+            cited, text = _cited(piece, len(contexts)), _hypothesis(question, piece, alone)
+            if ranked := admissible(text, excerpts.ranked(terms(text), asked, cited)):
+                hypothesis = Hypothesis(text, ranked, excerpts.cover(terms(text), ranked))
+                waiting.append((piece, hypothesis, known(cited)))
+        if not waiting:
             return []
-        model = self._models.classifier(self._settings.entailment_model)
-        trials = Judge(model, self._models.embedder, excerpts).hear([each[1] for each in heard])
-        short = is_short(claims)
+        hypotheses = EntailmentScorer(self.models, excerpts).score([each[1] for each in waiting])
+        short, cutoffs = is_short(claims), self.models.calibration.cutoffs
         return [
-            Case(piece, trial, evidence, excerpts, asked, short)
-            for (piece, _, evidence), trial in zip(heard, trials, strict=True)
+            ScoredClaim(piece, hypothesis, evidence, excerpts, question, short, alone, cutoffs)
+            for (piece, _, evidence), hypothesis in zip(waiting, hypotheses, strict=True)
         ]
 
-    def _finding(self, piece: Piece, case: Case | None) -> Finding:
-        if case is None:
+    def _finding(self, piece: Piece, scored: ScoredClaim | None, threshold: float) -> Finding:
+        if scored is None:
             return Finding(piece, Claim(piece.claim, 0.0, False, ""), "It cites no evidence.")
         quotes = tuple(
-            (at, case.excerpts.contexts[at].text[start:end])
-            for at, start, end in spans(case.trial.chosen)
+            (at, scored.excerpts.contexts[at].text[start:end])
+            for at, start, end in spans(scored.hypothesis.chosen)
         )
-        fault = case.fault()
-        support = 0.0 if fault else round(case.support(), 4)
-        supported = not fault and support >= self._settings.threshold
+        fault = scored.fault()
+        support = 0.0 if fault else round(scored.support(self.models.calibration.claims), 4)
         quote = " … ".join(quote for _, quote in quotes)
-        return Finding(piece, Claim(piece.claim, support, supported, quote), fault, quotes)
+        claim = Claim(piece.claim, support, not fault and support >= threshold, quote)
+        return Finding(piece, claim, fault, quotes)
+
+
+def least_support(findings: Sequence[Finding]) -> float:
+    """An answer that claims nothing says nothing unsupported."""
+    return min((finding.claim.support for finding in findings), default=1.0)
 
 
 def _claims(question: str, pieces: Sequence[Piece]) -> list[Piece]:

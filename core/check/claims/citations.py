@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_SOURCE = r"(?:passage|source|doc(?:ument)?|context|ref(?:erence)?)s?:? ?#?"
-_NUMBERS = rf"\d{{1,3}}(?:(?: ?[-–,;&] ?|,? and )(?:{_SOURCE})?\d{{1,3}})*"
+from core.text.english.drafts import CITED_NUMBERS, CITED_SOURCE
+
 _CODE_OR_MARK = re.compile(
     rf"(?P<code>```(?s:.*?)```|`[^`\n]+`)"
-    rf"| ?(?:\[\^?(?:{_SOURCE})?(?P<square>{_NUMBERS})\](?:\(https?://[^\s)]*\))?"
-    rf"|【(?P<wide>{_NUMBERS})(?:[†:][^】\n]{{0,40}})?】"
-    rf"|\((?:[a-z]+:? ){{0,4}}{_SOURCE}(?P<round>{_NUMBERS})(?:, [\w ]{{1,20}})?\))",
+    rf"| ?(?:\[\^?(?:{CITED_SOURCE})?(?P<square>{CITED_NUMBERS})\](?:\(https?://[^\s)]*\))?"
+    rf"|【(?P<wide>{CITED_NUMBERS})(?:[†:][^】\n]{{0,40}})?】"
+    rf"|\((?:[a-z]+:? ){{0,4}}{CITED_SOURCE}(?P<round>{CITED_NUMBERS})(?:, [\w ]{{1,20}})?\))",
     re.IGNORECASE,
 )
 _LAST_WORD = re.compile(r"\S+\Z")

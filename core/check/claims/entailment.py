@@ -1,6 +1,5 @@
 """Ask the entailment model about each claim and the evidence that was found for it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,21 +7,18 @@ import numpy as np
 
 from core.check.claims.evidence import Excerpt, Excerpts
 from core.errors import SettingsError
-from core.models.local import Classifier, Embedder
+from core.models.local import Models
+from core.question.tidy import asking_clause
+from core.text.english.questions import YES_OR_NO
+from core.text.english.words import DETERMINERS
 
-_SURE = 0.9
 _WIDE_WORDS = 150
 _WIDE_CANDIDATES = 40
-_YES_OR_NO = re.compile(
-    r"(?:^|(?<=[.!?,:] ))(?:(?:do|does|did)|(?P<verb>is|are|was|were|can|could|may|must|should"
-    r"|will|would|has|have)) (?P<rest>[^?]+)\??\s*$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
-class Trial:
-    hypothesis: str
+class Hypothesis:
+    text: str
     ranked: Sequence[Excerpt]  # Every excerpt that it may rest on, best first.
     chosen: Sequence[Excerpt]
     entailed: float = 0.0
@@ -30,73 +26,84 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Judge:
-    model: Classifier
-    embedder: Embedder
+class EntailmentScorer:
+    models: Models
     excerpts: Excerpts
 
-    def hear(self, trials: Sequence[Trial]) -> list[Trial]:
-        """A claim that its closest sentences leave in doubt is heard again, on more of them."""
-        heard = self._score(trials)
-        doubted = [at for at, trial in enumerate(heard) if trial.entailed < _SURE]
-        again = self._score(self._widen([heard[at] for at in doubted]))
+    def score(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+        """A claim that its closest sentences leave in doubt is scored again, on more of them."""
+        scored, sure = self._score_once(hypotheses), self.models.calibration.cutoffs.entailed
+        doubted = [at for at, hypothesis in enumerate(scored) if hypothesis.entailed < sure]
+        again = self._score_once(self._widen([scored[at] for at in doubted]))
         for at, wide in zip(doubted, again, strict=True):
-            close = heard[at]
+            close = scored[at]
             swayed = close.entailed < 0.5 <= wide.entailed  # Then one more excerpt is quoted.
-            heard[at] = replace(
+            scored[at] = replace(
                 close,
-                chosen=wide.chosen[: len(close.chosen) + swayed],
+                chosen=wide.chosen[: len(close.chosen) + (1 if swayed else 0)],
                 entailed=max(close.entailed, wide.entailed),
                 contradicted=min(close.contradicted, wide.contradicted),
             )
-        return heard
+        return scored
 
-    def _score(self, trials: Sequence[Trial]) -> list[Trial]:
-        labels = list(self.model.labels)
+    def _score_once(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+        labels = list(self.models.entailment.labels)
         if not {"entailment", "contradiction"} <= set(labels):
             raise SettingsError("The entailment model must label entailment and contradiction.")
-        logits = self.model.logits([(self._premise(trial), trial.hypothesis) for trial in trials])
+        logits = self.models.entailment.logits(
+            [(self._premise(hypothesis), hypothesis.text) for hypothesis in hypotheses]
+        )
         odds = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
         columns = odds[:, [labels.index("entailment"), labels.index("contradiction")]]
         return [
-            replace(trial, entailed=entailed, contradicted=contradicted)
-            for trial, (entailed, contradicted) in zip(trials, columns.tolist(), strict=True)
+            replace(hypothesis, entailed=entailed, contradicted=contradicted)
+            for hypothesis, (entailed, contradicted) in zip(
+                hypotheses, columns.tolist(), strict=True
+            )
         ]
 
-    def _premise(self, trial: Trial) -> str:
+    def _premise(self, hypothesis: Hypothesis) -> str:
         """Whole excerpts give way, the least useful first, so that the model cuts none short."""
-        room = self.model.window - self.model.count(trial.hypothesis) - 4
-        chosen = list(trial.chosen)
-        while len(chosen) > 1 and self.model.count(self.excerpts.premise(chosen)) > room:
+        room = self.models.entailment.window - self.models.entailment.count(hypothesis.text) - 4
+        chosen = list(hypothesis.chosen)
+        while (
+            len(chosen) > 1 and self.models.entailment.count(self.excerpts.premise(chosen)) > room
+        ):
             chosen.pop()
         return self.excerpts.premise(chosen)
 
-    def _widen(self, trials: Sequence[Trial]) -> list[Trial]:
+    def _widen(self, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
         """Add the excerpts that are nearest in meaning, whatever their words."""
-        texts = [trial.hypothesis for trial in trials]
-        texts += [excerpt.text for trial in trials for excerpt in trial.ranked[:_WIDE_CANDIDATES]]
+        texts = [hypothesis.text for hypothesis in hypotheses]
+        texts += [
+            excerpt.text
+            for hypothesis in hypotheses
+            for excerpt in hypothesis.ranked[:_WIDE_CANDIDATES]
+        ]
         texts = list(dict.fromkeys(texts))
-        vectors = dict(zip(texts, self.embedder.embed(texts), strict=True))
+        vectors = dict(zip(texts, self.models.sentence_embedder.embed(texts), strict=True))
         widened = []
-        for trial in trials:
-            chosen, meaning = list(trial.chosen), vectors[trial.hypothesis]
-            others = [other for other in trial.ranked[:_WIDE_CANDIDATES] if other not in chosen]
+        for hypothesis in hypotheses:
+            chosen, meaning = list(hypothesis.chosen), vectors[hypothesis.text]
+            others = [
+                other for other in hypothesis.ranked[:_WIDE_CANDIDATES] if other not in chosen
+            ]
             others.sort(key=lambda excerpt: float(vectors[excerpt.text] @ meaning))
             while others and sum(len(excerpt.text.split()) for excerpt in chosen) < _WIDE_WORDS:
                 chosen.append(others.pop())
-            widened.append(replace(trial, chosen=chosen))
+            widened.append(replace(hypothesis, chosen=chosen))
         return widened
 
 
 def affirmed(question: str) -> str:
     """What "Yes" to the question asserts; empty if it is no yes-or-no question."""
-    found = _YES_OR_NO.search(question[-500:])
+    found = YES_OR_NO.match(asking_clause(question[-500:]))
     if not found:
         return ""
     words = found["rest"].split()
     if found["verb"] and words:
         # Where the subject ends is a guess, which the model forgives.
         after = next((at for at, word in enumerate(words) if word in ("be", "been")), 0)
-        after = after or (2 if words[0].lower() in ("the", "a", "an", "our", "my") else 1)
+        after = after or (2 if words[0].lower() in DETERMINERS else 1)
         words.insert(after, found["verb"].lower())
     return " ".join(words) + "."

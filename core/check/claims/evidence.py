@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.text.english.words import REFERS_BACK
 from core.text.layout import units
 from core.text.words import stems
 
 _WINDOW_WORDS = 70  # A longer sentence, row or code block is read in overlapping windows.
 _PREMISE_WORDS = 90
 _MOST_EXCERPTS = 4
-LEANS_BACK = re.compile(r"(?:it|its|they|their|this|these|that|those|he|she|his|her|such)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _cut(context: int, text: str) -> list[Excerpt]:
         if unit.kind == "sentence":
             lead_in = None
         lead = lead_in
-        if excerpts and LEANS_BACK.match(unit.text):
+        if excerpts and REFERS_BACK.match(unit.text):
             lead = excerpts[-1]
         for start, end in _windows(text, unit.start, unit.end):
             part = text[start:end]

@@ -59,7 +59,7 @@ def split(answer: str, passages: Sequence[str]) -> list[Piece]:
             piece = replace(piece, role="verdict", text=f"{unit.text.strip('.!').capitalize()}.")
         if lead and not _continues(lead, pieces[-1], piece):
             lead = None
-        pieces.append(replace(piece, lead=lead.text) if lead else piece)
+        pieces.append(replace(piece, lead=lead.claim) if lead else piece)
         if piece.role == "lead-in":
             lead = pieces[-1]
     # With nothing under it, a lead-in would never be checked.
@@ -127,12 +127,15 @@ def _piece(text: str, unit: Unit, passages: Sequence[str]) -> Piece:
     )
     said = _capitalised(said.strip()) if unit.text[0].isupper() else said.strip()
     role: Role = "claim"
-    if (silence := phrases.NO_ANSWER.search(unit.text)) and not _is_quoted(silence[0], passages):
+    is_step = marker.strip()[:1].isdigit()
+    if (silence := phrases.NO_ANSWER.search(unit.text)) and not (
+        is_step or _is_quoted(silence[0], passages)
+    ):
         role, said = "no answer", unit.text
     elif phrases.COURTESY.fullmatch(said):
         role = "courtesy"
     elif said.endswith(":"):
-        plain = not is_negated(said) and not quantities(said)
+        plain = not (is_negated(said) or quantities(said) or phrases.CONDITION.match(said))
         role = "announcement" if plain and phrases.ANNOUNCEMENT.search(said) else "lead-in"
     return Piece(role, said, marker, line=unit.line, listed=listed)
 

@@ -1,7 +1,6 @@
-"""Ask the first model that works for a completion."""
+"""Ask a model for a completion."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -41,13 +40,13 @@ class _Reply(BaseModel):
 
 @dataclass(frozen=True)
 class Completion:
-    text: str  # Empty when no model gave any; the notes then say why.
+    text: str  # Empty when the model gave none; the notes then say why.
     calls: tuple[ModelCall, ...]
     notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class _Request:
+class _Prompt:
     """One prompt for one server. Each reply is billed to `calls`."""
 
     server: Server
@@ -81,27 +80,22 @@ class _Request:
 
 
 class Chat:
-    def __init__(self, servers: Sequence[Server], tokens: TokenCounter) -> None:
-        self.tokens = tokens
-        self._servers = servers
-        self._parameters = {server: Parameters.first_for(server.model) for server in servers}
+    def __init__(self, server: Server, tokens: TokenCounter) -> None:
+        self.model, self.tokens = server.model, tokens
+        self._server = server
+        self._parameters = Parameters.first_for(server.model)
 
     def complete(self, instructions: str, prompt: str) -> Completion:
         """Never raises for a provider's fault."""
-        calls: list[ModelCall] = []
-        notes: list[str] = []
-        for server in self._servers:
-            request = _Request(server, instructions, prompt, self.tokens, calls)
-            try:
-                return Completion(_text(self._ask(request)), tuple(calls), tuple(notes))
-            except ProviderError as error:
-                notes.append(f"{server.model} was not used: {error}.")
-        return Completion("", tuple(calls), tuple(notes))
+        request = _Prompt(self._server, instructions, prompt, self.tokens, [])
+        try:
+            return Completion(_text(self._ask(request)), tuple(request.calls), ())
+        except ProviderError as error:
+            return Completion("", tuple(request.calls), (f"{self.model} was not used: {error}.",))
 
-    def _ask(self, request: _Request) -> _Choice:
+    def _ask(self, request: _Prompt) -> _Choice:
         """Ask, and ask once more if the reply's limit was too high or too low."""
-        server = request.server
-        limit = self._parameters[server].limit(request.prompt_tokens)
+        limit = self._parameters.limit(request.prompt_tokens)
         try:
             choice = self._negotiate(request)
         except ContextError:  # vLLM counts the whole limit against its context.
@@ -110,14 +104,14 @@ class Chat:
             return self._negotiate(request, SHORT_REPLY_TOKENS)
         if choice.finish_reason != "length":
             return choice
-        if choice.message.has_thinking and not self._parameters[server].thinks:
-            self._parameters[server] = replace(self._parameters[server], thinks=True)
+        if choice.message.has_thinking and not self._parameters.thinks:
+            self._parameters = replace(self._parameters, thinks=True)
             return self._negotiate(request)
         return self._negotiate(request, REPLY_TOKENS) if limit < REPLY_TOKENS else choice
 
-    def _negotiate(self, request: _Request, limit: int | None = None) -> _Choice:
+    def _negotiate(self, request: _Prompt, limit: int | None = None) -> _Choice:
         """Give way on one rejected parameter at a time. Only a set that works is remembered."""
-        parameters = self._parameters[request.server]
+        parameters = self._parameters
         tried = set()
         while True:
             tried.add(parameters)
@@ -128,7 +122,7 @@ class Chat:
                 if parameters in tried:
                     raise
             else:
-                self._parameters[request.server] = parameters
+                self._parameters = parameters
                 return choice
 
 

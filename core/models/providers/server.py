@@ -113,11 +113,12 @@ class Server:
             base_url, api_key = settings.llm_fallback_base_url, None
         if fallback and settings.llm_fallback_api_key:
             api_key = settings.llm_fallback_api_key
+        self.url = base_url or OPENAI_URL
         # Given no key, the client would send OPENAI_API_KEY to whatever server this is. Its own
         # retries wait up to two minutes, and retry an account that is out of funds.
         self._client = openai.OpenAI(
             api_key=api_key.get_secret_value() if api_key else "none",
-            base_url=base_url or OPENAI_URL,
+            base_url=self.url,
             timeout=httpx2.Timeout(_CONNECTION_S, connect=self._timeout_s),
             max_retries=0,
         )

@@ -1,1 +1,1 @@
-"""Every English word list and pattern that Citewell uses."""
+"""English word lists and patterns for prose. A file format's keywords stay with its reader."""

@@ -66,5 +66,16 @@ ANNOUNCEMENT = _any_of(
     r"\bhere(?:'s| is| are)\b", r"\b(?:these|following|the) (?:\w+ )?steps\b", r"\banswer\b"
 )
 
+NOTHING = _any_of(r"\W*(?:none|nothing|n/a)?\W*")
+CONDITION = _any_of(r"(?:if|when|unless|for|as an?)\b")
+
 VERDICT = _any_of(r"(yes|no)(?:[.!]?$|[,.:;!] | [-–—] |—)")
 CONTRAST = _any_of(r"(?:[,;] (?:but|however|although|though|so|yet|and)\b,?|;) ")
+CLAUSE_JOINT = re.compile(r"; |,? (?:while|whereas|but|and) |, ")
+SUMS_UP = _any_of(
+    r"(?:therefore|overall|thus|so|hence|ultimately|in (?:summary|conclusion|short|other words))\b"
+)
+
+# Parts of a citation mark.
+CITED_SOURCE = r"(?:passage|source|doc(?:ument)?|context|ref(?:erence)?)s?:? ?#?"
+CITED_NUMBERS = rf"\d{{1,3}}(?:(?: ?[-–,;&] ?|,? and )(?:{CITED_SOURCE})?\d{{1,3}})*"

@@ -5,24 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from core.question.query import Form
+from core.text.english.documents import CONTINUES, EXCEPTION
 from core.text.layout import Unit, units
 
-_FACT_WORDS = 45  # A quote grows until it has this many words, unless its section ends first.
-_OPEN_WORDS = 60
+_WORDS = 70  # A quote grows to about this many words, unless its section ends first.
 _TOO_SHORT = 25
-_PROMISING = 0.02  # The chance at which a short quote reaches into the next paragraph.
-_SHORT_LIST = 80  # A list of this many words is quoted whole.
+_PROMISING = 0.02  # The probability at which a quote reaches into another paragraph.
+_SHORT_LIST = 70  # A list of this many words is quoted whole.
 _MOST = 160  # Only a procedure goes on past this.
 
-_CONTINUES = re.compile(
-    r"(?:It|Its|They|Their|This|These|That|Those|Such|He|She|His|Her|Otherwise|Instead|However"
-    r"|But|Then|So|Therefore|For example)\b"
-)
-EXCEPTION = re.compile(
-    r"^(?:However|But|Except|Exceptions?|Unless|Only|Note|Important|Warning|Caution|Never)\b"
-    r"|^(?:This|That|These|It|They)\b.*(?:\bnot\b|n['’]t\b|\bonly\b|\bexclud|\bno longer\b)"
-    r"|(?:\bnot|n['’]t) (?:appl(?:y|icable)|eligible|covered)\b|\b(?:is|are) (?:excluded|exempt)\b"
-)
 _STEP = re.compile(r"\d+[.)] ")
 
 
@@ -31,6 +22,7 @@ class Quote:
     start: int
     end: int
     lead_in: str = ""  # What introduces the list or table that the quote is a part of.
+    cut_items: int = 0  # How many other items of its list are left out.
 
 
 class Section:
@@ -54,13 +46,19 @@ class Section:
         if listed and self._whole(at, form) and not unit.text.endswith("?"):
             first, last = top - introduced, bottom
         else:
-            first, last = self._grow(at, promise, form)
+            first, last = self._grow(at, promise)
         last = self._with_exception(self._finished(first, last, form))
         start = self.units[first]
-        opens_line = first == 0 or self.units[first - 1].line != start.line
+        opens_line = first == 0 or not self._shares_line(first - 1, first)
         context = [lead_in, *self._parents(first)] if listed and first >= top else []
         edge = start.line if opens_line else start.start
-        return Quote(edge, self.units[last].end, " > ".join(filter(None, context)))
+        lead_in = " > ".join(filter(None, context))
+        return Quote(edge, self.units[last].end, lead_in, self._cut_items(first, last))
+
+    def _cut_items(self, first: int, last: int) -> int:
+        shown = {unit.line for unit in self.units[first : last + 1]}
+        around = self.units[self._block(first)[0] : self._block(last)[1] + 1]
+        return len({unit.line for unit in around if unit.kind == "item"} - shown)
 
     def _parents(self, at: int) -> list[str]:
         """The items that a nested one stands under, outermost first."""
@@ -76,32 +74,40 @@ class Section:
         line = self.text[self.units[at].line : self.units[at].end]
         return len(line) - len(line.lstrip())
 
-    def _grow(self, at: int, promise: Mapping[int, float], form: Form) -> tuple[int, int]:
+    def _grow(self, at: int, promise: Mapping[int, float]) -> tuple[int, int]:
         """Take what the unit refers back to, then its likeliest neighbours."""
         first = last = at
         titled = self._dangles(at)  # A label or a FAQ's question: the answer is the text below it.
-        roams = form.explains or titled
-        unit, goal = self.units[at], _OPEN_WORDS if roams else _FACT_WORDS
-        refers = unit.kind == "code" or _CONTINUES.match(unit.text)
-        first -= bool(at and refers and self.units[at - 1].kind in ("sentence", "item"))
-        while self._size(first, last) < goal and not self._lists_next(last):
-            bare = self._size(first, last) < _TOO_SHORT and promise.get(last + 1, 0) > _PROMISING
-            ahead = self._may_take(last + 1, last, roams or bare)
-            ahead = ahead and (titled or not self._is_label(last + 1) or self._lists_next(last + 1))
-            behind = (
-                self._may_take(first - 1, first, False) and self._size(first - 1, last) <= goal + 15
+        unit = self.units[at]
+        refers = unit.kind == "code" or CONTINUES.match(unit.text)
+        if at > 0 and refers and self.units[at - 1].kind in ("sentence", "item"):
+            first -= 1
+        while True:
+            below = promise.get(last + 1, 0.0) + promise.get(last + 2, 0.0) / 2
+            above = promise.get(first - 1, 0.0) + promise.get(first - 2, 0.0) / 2
+            ahead = (
+                self._may_take(last + 1, last, titled or below > _PROMISING)
+                and not self._lists_next(last)
+                and (titled or not self._is_label(last + 1) or self._lists_next(last + 1))
+                and (self._size(first, last + 1) <= _WORDS or self._size(first, last) < _TOO_SHORT)
             )
-            if behind and (not ahead or promise.get(first - 1, 0) > 2 * promise.get(last + 1, 0)):
+            behind = (
+                self._may_take(first - 1, first, above > 3 * _PROMISING)
+                and self._size(first - 1, last) <= _WORDS
+            )
+            if behind and (not ahead or above > 1.5 * below):
                 first -= 1
             elif ahead:
                 last += 1
             else:
                 break
         while last > at and self._dangles(last) and self._size(first, last - 1) >= _TOO_SHORT:
-            if form is Form.STEPS and self._lists_next(last):
+            if self._lists_next(last):
                 break
             last -= 1
-        if first and self._size(first - 1, first - 1) <= 4 and self._is_label(first - 1):
+        while first < at and self._is_field(first):
+            first += 1
+        if first and self._is_short_label(first - 1):
             first -= 1  # Such as "Deprecated", in bold where a heading might have been.
         return first, last
 
@@ -112,7 +118,7 @@ class Section:
                 bottom = self._block(last + 1)[1]
                 whole = self._whole(last + 1, form) or self.units[last + 1].kind == "code"
                 wanted = (
-                    self._dangles(last) or form.explains or self._size(first, last) < _TOO_SHORT
+                    self._dangles(last) or not form.is_short or self._size(first, last) < _TOO_SHORT
                 )
                 if not wanted or (
                     self.units[last + 1].kind == "row" and not (whole or self._dangles(last))
@@ -128,13 +134,18 @@ class Section:
         return last
 
     def _with_exception(self, last: int) -> int:
-        """Go on to a sentence that takes something back, if one is close."""
+        """Finish a list item, and go on to a close sentence that takes something back."""
+        while self.units[last].kind == "item" and self._shares_line(last, last + 1):
+            last += 1
         for at in range(last + 1, min(last + 3, len(self.units))):
             if self.units[at].kind in ("row", "code") or self._lists_next(at - 1):
                 break
             if EXCEPTION.search(self.units[at].text):
                 return min(at + self._is_label(at), len(self.units) - 1)
         return last
+
+    def _shares_line(self, at: int, other: int) -> bool:
+        return other < len(self.units) and self.units[at].line == self.units[other].line
 
     def _may_take(self, at: int, beside: int, across_blocks: bool) -> bool:
         if not 0 <= at < len(self.units) or self.units[at].kind in ("row", "code"):
@@ -160,6 +171,13 @@ class Section:
         unit = self.units[at]
         bare = unit.text[-1].isalnum() or unit.text[-1] in "`)"
         return unit.kind == "sentence" and bare and self._size(at, at) <= 12
+
+    def _is_field(self, at: int) -> bool:
+        """Such as "Owner: Finance", which says nothing of the text below it."""
+        return self._is_label(at) and ": " in self.units[at].text
+
+    def _is_short_label(self, at: int) -> bool:
+        return self._size(at, at) <= 4 and self._is_label(at) and not self._is_field(at)
 
     def _whole(self, at: int, form: Form) -> bool:
         top, bottom = self._block(at)

@@ -1,87 +1,101 @@
-"""Choose the quote that answers, or one for each side of a comparison, and judge its relevance."""
+"""Quote the likeliest candidate for the question, or for each of its parts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from statistics import geometric_mean
+from dataclasses import replace
 
-from core.check.weights import Weights
-from core.draft import OFF_TOPIC, Brief, Draft, Evidence, Hit, Line, Side
+from core.draft import Line, QuotedAnswer, QuotedDraft
 from core.models.local import Models
-from core.question.query import Query
+from core.question.query import Form, Query
+from core.search.brief import Brief, Finds
+from core.search.candidates import Candidate
+from core.search.hits import Evidence
 from core.search.library import Library
-from core.search.retrieve import Retriever, head
+from core.search.sections import WHOLE_PROCEDURE, joined, section_around
+from core.text.headings import telling_heading
 from core.text.words import share_found
 from core.types import ModelCall
-from core.write.extractive.appraise import Appraisal, appraise
-from core.write.extractive.candidates import candidates
-from core.write.extractive.excerpt import Excerpt, excerpts
+from core.write.extractive.emphasis import emphasis
+from core.write.extractive.quote import Section
 
 _NAME = "extractive"
-_RUNNER_UP = 0.2  # A second quote is appraised only with this chance of holding the answer.
+_ROOM_WORDS = 65  # A longer quote is given alone.
+_NAMED = 0.6  # The share of a side's name that its quote must hold.
 
 
-@dataclass(frozen=True)
 class ExtractiveWriter:
-    models: Models
-    library: Library
-    weights: Weights
+    generates = False
 
-    def write(self, brief: Brief) -> Draft:
-        retriever = Retriever(self.library, self.models, brief.question.sources)
-        query = retriever.query(brief.standalone, brief.topic)
-        hits = [hit for hit in brief.hits if hit.score > OFF_TOPIC]
-        whole = self.appraised(query, hits, retriever)
-        options = [[one] for one in whole if all(_names(one.excerpt, side) for side in brief.sides)]
-        sides = [self._for_side(side, retriever) for side in brief.sides]
-        if sides and all(sides):
-            options.append([side[0] for side in sides])
-        if not options:
-            lacking = [
-                side.name for side, found in zip(brief.sides, sides, strict=True) if not found
-            ]
-            problem = f"Nothing was found to compare for “{lacking[0]}”." if lacking else ""
-            return Draft(_NAME, problem=problem)
-        chosen = max(options, key=_relevance)
-        weakest = min((part.relevance for part in chosen), key=lambda relevance: relevance.value)
-        quoted = {part.excerpt.text: part for part in chosen}.values()
-        lines = [line for part in quoted for line in _lines(part)]
-        if len(quoted) < len(brief.sides):  # Bold would single out one side.
-            lines = [replace(line, emphasis=None) for line in lines]
-        pieces = sum(self.models.reranker.count(hit.passage.chunk.searchable) for hit in hits)
-        calls = (ModelCall("local readers", pieces, 0, 0.0),)
-        return Draft(
-            _NAME, tuple(lines), 1.0, _relevance(chosen), problem=weakest.problem, calls=calls
+    def __init__(self, library: Library, models: Models) -> None:
+        self._library, self._models = library, models
+
+    def trusted_chat(self) -> None:
+        return None
+
+    def write(self, brief: Brief) -> QuotedDraft:
+        reading = brief.reading
+        assert reading is not None, "Local models read for a writer without a trusted model."
+        whole = self._answer(reading.whole, *(part.side for part in reading.parts))
+        parts = tuple(self._answer(part, part.side) for part in reading.parts)
+        use_parts = parts and _logit(whole) <= min(map(_logit, parts))
+        read = [each for finds in (reading.whole, *reading.parts) for each in finds.candidates]
+        pieces = sum(self._models.reranker.count(each.hit.text) for each in read)
+        calls = (ModelCall(reading.reader.name, pieces, 0, 0.0),)
+        if use_parts:
+            return QuotedDraft(writer=_NAME, calls=calls, answers=parts)
+        runner_up = self._runner_up(whole) if reading.reader.uses_judge and not parts else None
+        return QuotedDraft(writer=_NAME, calls=calls, answers=(whole,), runner_up=runner_up)
+
+    def lines(self, query: Query, candidate: Candidate) -> tuple[Line, ...]:
+        """The candidate's quote, after its bridge if it has one."""
+        hit, best = candidate.hit, candidate.units[0]
+        passage, reach = hit.passage, WHOLE_PROCEDURE if query.form is Form.STEPS else 1
+        text, offset = joined(section_around(self._library, passage, reach), passage)
+        section = Section(text)
+        by_start = {each.unit.start + offset: each.probability for each in candidate.units}
+        promise = {at: by_start.get(unit.start, 0.0) for at, unit in enumerate(section.units)}
+        at = next(
+            at for at, unit in enumerate(section.units) if unit.end > best.unit.start + offset
         )
+        quote = section.quote(at, promise, query.form)
+        quoted = text[quote.start : quote.end]
+        leads = [quote.lead_in]
+        if best.unit.kind in ("row", "item") and passage.chunk.lead not in text:  # Out of reach.
+            leads.insert(0, passage.chunk.lead)
+        bold = emphasis(query, best, self._models.calibration.cutoffs)
+        shift = best.unit.start + offset - quote.start
+        line = Line(
+            quoted + (f"\n… ({quote.cut_items} more in the source)" if quote.cut_items else ""),
+            (Evidence(passage, quoted),),
+            telling_heading(passage.chunk, quoted, query.text, leads),
+            bold and (bold[0] + shift, bold[1] + shift),
+        )
+        if hit.via is None:
+            return (line,)
+        bridge = hit.via.evidence
+        heading = telling_heading(bridge.passage.chunk, bridge.quote, query.text)
+        return Line(bridge.quote, (bridge,), heading), line
 
-    def appraised(self, query: Query, hits: Sequence[Hit], retriever: Retriever) -> list[Appraisal]:
-        """The likeliest quotes from these passages, the most relevant first."""
-        found = candidates(query, hits, self.models, self.weights.unit)
-        quotes = excerpts(found, query.form, self.library, most=2)
-        quotes = quotes[:1] + [quote for quote in quotes[1:] if quote.chance >= _RUNNER_UP]
-        judged = appraise(query, quotes, retriever, self.weights.quote)
-        return sorted(judged, key=lambda one: -one.relevance.value)
+    def _answer(self, finds: Finds, *sides: str) -> QuotedAnswer:
+        """From the best candidate whose quote names the sides."""
+        for candidate in finds.candidates:
+            lines = self.lines(finds.query, candidate)
+            shown = candidate.hit.prefix + lines[-1].text
+            if all(share_found(side, shown) >= _NAMED for side in sides):
+                return QuotedAnswer(finds, lines, candidate)
+        return QuotedAnswer(finds)
 
-    def _for_side(self, side: Side, retriever: Retriever) -> list[Appraisal]:
-        query = retriever.query(side.question, rewritten=True)
-        found = self.appraised(query, side.hits, retriever)
-        return [one for one in found if _names(one.excerpt, side)]
-
-
-def _names(excerpt: Excerpt, side: Side) -> bool:
-    return share_found(side.name, head(excerpt.candidate.hit) + excerpt.text) >= 0.6
-
-
-def _relevance(parts: Sequence[Appraisal]) -> float:
-    """A side's question is cut from a longer one and reads badly, so one side may vouch a little
-    for the other. Never for a near miss."""
-    values = [max(part.relevance.value, 1e-9) for part in parts]
-    return min(values) if any(p.relevance.ruled_out for p in parts) else geometric_mean(values)
+    def _runner_up(self, first: QuotedAnswer) -> QuotedAnswer | None:
+        """A page often says what a thing is in one place, and how to do it in another."""
+        others = first.finds.candidates[1:2]
+        if not (first.candidate and others and others[0].is_current_answer):
+            return None
+        if first.candidate.units[0].row or others[0].units[0].row or others[0].hit.via:
+            return None
+        shown = " ".join(line.text for line in first.lines)
+        (line,) = self.lines(first.finds.query, others[0])
+        if len(shown.split()) > _ROOM_WORDS or others[0].units[0].unit.text in shown:
+            return None
+        return QuotedAnswer(first.finds, (replace(line, emphasis=None),), others[0])
 
 
-def _lines(part: Appraisal) -> list[Line]:
-    hit, text = part.excerpt.candidate.hit, part.excerpt.text
-    line = Line(text, (Evidence(hit.passage, text),), part.excerpt.heading, part.emphasis)
-    if hit.via is None:
-        return [line]
-    bridge = hit.via.evidence
-    return [Line(bridge.quote, (bridge,), bridge.passage.chunk.path), line]
+def _logit(answer: QuotedAnswer) -> float:
+    return answer.candidate.logit if answer.candidate else float("-inf")

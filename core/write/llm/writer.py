@@ -1,38 +1,38 @@
-"""The `llm` writer: a provider's model drafts, and the claim check has the last word."""
+"""The `llm` writer: a provider's model drafts an answer, or declines."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
-from core.check.review import Reviewer, off_topic
 from core.documents import Passage
-from core.draft import Brief, Draft, Writer
+from core.draft import GeneratedDraft, ProviderFault
 from core.models.providers.chat import Chat
+from core.search.brief import Brief
 from core.write import prompts
+
+_NAME = "llm"
 
 
 class LlmWriter:
-    def __init__(self, chat: Chat, prompt_tokens: int, reviewer: Reviewer, last: Writer) -> None:
-        self._chat = chat
-        self._prompt_tokens = prompt_tokens
-        self._reviewer = reviewer
-        self._last = last
+    generates = True
 
-    def write(self, brief: Brief) -> Draft:
-        if draft := off_topic("llm", brief):
-            return draft
-        instructions = prompts.instructions(brief.type)
+    def __init__(self, chat: Chat, prompt_tokens: int, is_trusted: Callable[[], bool]) -> None:
+        self._chat, self._prompt_tokens, self._is_trusted = chat, prompt_tokens, is_trusted
+
+    def trusted_chat(self) -> Chat | None:
+        return self._chat if self._is_trusted() else None
+
+    def write(self, brief: Brief) -> GeneratedDraft | ProviderFault:
+        if not brief.passages:
+            return GeneratedDraft(writer=_NAME)
 
         def fits(passages: Sequence[Passage]) -> bool:
-            prompt = instructions + prompts.chat_prompt(brief, passages)
+            prompt = prompts.INSTRUCTIONS + prompts.chat_prompt(brief, passages)
             return self._chat.tokens.count(prompt) <= self._prompt_tokens
 
         passages = prompts.choose_passages(brief, fits)
-        completion = self._chat.complete(instructions, prompts.chat_prompt(brief, passages))
-        if completion.text:
-            draft = self._reviewer.review("llm", completion.text, brief, passages)
-        else:
-            draft = self._last.write(brief)
-            draft = replace(draft, notes=("The extractive writer took over.", *draft.notes))
-        return replace(
-            draft, notes=completion.notes + draft.notes, calls=completion.calls + draft.calls
+        completion = self._chat.complete(prompts.INSTRUCTIONS, prompts.chat_prompt(brief, passages))
+        if not completion.text:
+            return ProviderFault(completion.notes, completion.calls)
+        text, verdict = prompts.read_reply(completion.text, self._chat.model)
+        return GeneratedDraft(
+            writer=_NAME, calls=completion.calls, text=text, passages=passages, verdict=verdict
         )

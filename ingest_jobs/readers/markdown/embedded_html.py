@@ -40,7 +40,13 @@ def convert(text: str, restore_code: Callable[[str], str]) -> str:
         page = _RENDERER.render(restore_code(text[start:end]), references)
         markdown = html.read_fragment(_HEADING_ID.sub(r'<\1 id="\3">\2</\1>', page), css)
         definitions = "\n".join(_DEFINITION.findall(text, start, end))
-        written += [text[position:start], markdown, "\n\n", definitions, "\n\n" * bool(definitions)]
+        written += [
+            text[position:start],
+            markdown,
+            "\n\n",
+            definitions,
+            "\n\n" if definitions else "",
+        ]
         position = end
     return "".join(written) + text[position:]
 

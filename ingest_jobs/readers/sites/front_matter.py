@@ -6,6 +6,7 @@ import json
 import re
 
 from core.documents import Part, Reading
+from core.text.english.documents import NOT_IN_FORCE
 from ingest_jobs.readers import markup
 from ingest_jobs.readers.dates import parse_date
 
@@ -28,10 +29,6 @@ _DATE_KEYS = (
     *("modified", "msdate", "date"),
 )
 _SHOWN_KEYS = ("owner", "owners", "status", "superseded by", "replaced by")
-_NOT_IN_FORCE = (
-    *("superseded", "superceded", "deprecated", "archived", "obsolete", "outdated", "retired"),
-    *("withdrawn", "rejected", "expired", "replaced", "proposed", "draft"),
-)
 
 
 class FrontMatter:
@@ -69,7 +66,7 @@ class FrontMatter:
     def status(self) -> str | None:
         """The word with which the page says that it is not in force, such as "Superseded"."""
         stated = re.findall(r"[a-z]+", (self.get("status") or self.get("state")).lower())[:1]
-        for word in _NOT_IN_FORCE:
+        for word in NOT_IN_FORCE:
             flag = (self.get(word) or self.get(f"{word} by")).lower()
             if word in stated or (flag not in ("", *_NO) and word not in ("proposed", "draft")):
                 return word.replace("superceded", "superseded").capitalize()

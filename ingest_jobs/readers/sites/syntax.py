@@ -113,7 +113,7 @@ def _colon_fence(found: re.Match[str]) -> SyntaxPiece:
     if name and line.endswith(":::"):
         is_box = rest and "=" not in rest
         return SyntaxPiece(
-            "literal", start, end, Tag("", ""), f"{name.title()}: {rest}" * bool(is_box)
+            "literal", start, end, Tag("", ""), f"{name.title()}: {rest}" if is_box else ""
         )
     if not name or name.endswith("-end"):
         return SyntaxPiece("closing", start, end, Tag("", ""))

@@ -30,7 +30,9 @@ def test_the_command_posts_a_real_reply_that_holds_nothing_of_the_team(tmp_path)
         healthy = citewell.run("doctor", "--post", "C1")
         broken = citewell.run("doctor", "--json", "--post", "CNOWHERE")
     assert (healthy.returncode, healthy.stderr) == (0, "")
-    lines = [line for line in healthy.stdout.splitlines() if "Tesseract" not in line]
+    assert "Ollama:  CITEWELL_LLM_MODEL=" in healthy.stdout
+    shown = healthy.stdout.splitlines()
+    lines = [line for line in shown if "Tesseract" not in line and not line.startswith(" ")]
     assert [line.split(":")[0].split(maxsplit=1) for line in lines] == [
         ["ok", check]
         for check in ("database", "models", "index", "source docs", "writer", "slack", "post")
@@ -90,7 +92,7 @@ def test_each_fault_names_its_cure_and_hides_no_other(tmp_path, models):
     assert found["source new"].endswith("never synced. Run `citewell sync`.")
     assert found["index"].startswith("warning")
     assert "key was refused. Check CITEWELL_LLM_MODEL, OPENAI_API_KEY" in found["LLM"]
-    assert found["fallback LLM"] == "ok: second replies."
+    assert found["fallback LLM"].startswith("warning: second replies, but did not pass the test")
     assert "no_such_subteam" in found["audience STYPO"]
     assert "sk-private" not in str(found)
     assert unscoped["slack"].startswith("failed: The Slack app lacks users:read.")

@@ -80,7 +80,7 @@ def test_gaps_group_by_meaning_with_the_most_asked_first(citewell):
 
 def test_a_refusal_with_a_document_near_is_not_blamed_on_the_documents(used):
     records = [r for r in unmet(Trail(used.app.database).records()) if not r.votes]
-    gap = group([("any", records[0])], used.app.models.embedder.embed)[0]
+    gap = group([("any", records[0])], used.app.models)[0]
     near = partial(freshness(used.app).nearest, sources=used.app.source_names)
     assert gap.cause(near(LISBON)) is Cause.NOT_FOUND
     assert gap.cause(near("What is the salary of a senior engineer?")) is Cause.NOT_SHARED

@@ -6,9 +6,9 @@ import threading
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from bot.slack import phrases
 from bot.slack.markup import plain_text
 from bot.slack.views import messages
+from core.text.english import corrections as phrases
 from core.types import REFUSAL
 from ingest_jobs.readers import ocr
 from tests.bot.slack.outcomes import answer

@@ -1,33 +1,26 @@
-import json
-from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.check.claims import fit
-from core.check.claims.checker import ClaimChecker
+from core.check.claims.checker import ClaimChecker, least_support
 from core.check.claims.evidence import Context, Excerpts
 from core.check.claims.pairs import Pair
-from core.check.claims.signals import WEIGHTS_FILE
-from core.settings import Settings
 
-SHORT_ANSWERS = Path(__file__).with_name("short_answers.jsonl")
 DEPOT = (
     "The Leeds depot holds 340 pallets. Deliveries over 12 kg need two people. Nadia Osei signs "
     "the delivery notes. Forklifts must not be left in the yard. Drivers are paid £14 an hour."
 )
 
 
-@pytest.fixture(scope="module")
-def checker(models):
-    return ClaimChecker(models, Settings())
-
-
 @pytest.fixture
-def check(checker):
+def check(models):
     def run(answer, context=DEPOT, question="How does the depot work?"):
-        return checker.check(*Pair(question=question, context=context, answer=answer).parts())
+        pair = Pair(question=question, context=context, answer=answer)
+        findings = ClaimChecker(models).check(*pair.parts(), threshold=0.5)
+        claims = tuple(finding.claim for finding in findings)
+        return SimpleNamespace(findings=findings, claims=claims, support=least_support(findings))
 
     return run
 
@@ -97,12 +90,17 @@ def test_an_answer_that_claims_nothing_has_nothing_unsupported(check):
     assert (checked.support, checked.claims) == (1, ())
 
 
-def test_short_answers_keep_their_accuracy_and_the_weights_can_be_refitted(checker):
-    examples = fit.read_examples(checker, SHORT_ANSWERS)
-    shipped = json.loads(WEIGHTS_FILE.read_text())
-    assert sum(example.passes(shipped) != example.supported for example in examples) <= 4
-    assert fit.fit(examples).keys() == shipped.keys()
-    assert fit.cross_validate(examples)[str(SHORT_ANSWERS)]["balanced"] >= 90
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("box weighs 20 kg, do I need a second person?", "Yes", None),
+        ("Can forklifts be left in the yard?", "No", "Yes"),
+        ("Does Nadia Osei sign the delivery notes?", "Yes", "No"),
+    ],
+)
+def test_a_yes_or_no_beside_its_reason_stands_unless_contradicted(check, question, right, wrong):
+    assert check(f"{right}. {DEPOT}", question=question).support >= 0.5
+    assert not wrong or check(f"{wrong}. {DEPOT}", question=question).support < 0.5
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

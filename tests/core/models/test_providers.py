@@ -39,10 +39,7 @@ def chat():
         providers.append(provider)
         ours = {"llm_model": "gpt-6-luna", "openai_base_url": provider.url, "openai_api_key": KEY}
         settings = Settings(**ours | given)
-        servers = [Server(settings.llm_model, settings, lambda since: spent)]
-        if model := settings.llm_fallback_model:
-            servers.append(Server(model, settings, lambda since: spent, fallback=True))
-        client = Chat(servers, TokenCounter())
+        client = Chat(Server(settings.llm_model, settings, lambda since: spent), TokenCounter())
         provider.ask = lambda words=10: client.complete("Answer. ", "word " * words)
         return provider
 
@@ -132,15 +129,6 @@ class TestFaults:
         provider.loaded.set()
         waiting.join(60)
         assert provider.ask().text == TEXT
-
-    def test_the_fallback_answers_without_ever_seeing_the_first_key(self, chat, monkeypatch):
-        monkeypatch.setenv("OPENAI_API_KEY", KEY)
-        second = chat(GOOD)
-        first = chat(fails(401), llm_fallback_model="llama3", llm_fallback_base_url=second.url)
-        completion = first.ask()
-        assert completion.text == TEXT
-        assert completion.notes == ("gpt-6-luna was not used: its key was refused.",)
-        assert (first.keys, second.keys) == ([f"Bearer {KEY}"], ["Bearer none"])
 
     def test_reasoning_sent_as_text_is_not_part_of_the_answer(self, chat):
         assert chat(says(f"<think>Perhaps 99 days?</think>\n{TEXT}")).ask().text == TEXT
@@ -252,7 +240,7 @@ class TestSpending:
         provider = chat(GOOD, spent=5.0)
         assert "daily cap of $5" in provider.ask().notes[0]
         assert not provider.requests
-        free = chat(GOOD, spent=5.0, llm_fallback_model="own", llm_prices={"own": {"input": 0}})
+        free = chat(GOOD, spent=5.0, llm_model="own", llm_prices={"own": {"input": 0}})
         assert [call.model for call in free.ask().calls] == ["own"]
 
     def test_calls_whose_answers_are_not_stored_are_capped_too(self, chat):

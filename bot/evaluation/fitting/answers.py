@@ -1,0 +1,114 @@
+"""Fit the weights and probes by which a quote is chosen and its relevance judged."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bot.evaluation.fitting.examples import Example, ReadHit
+from bot.evaluation.fitting.labels import answers
+from bot.evaluation.fitting.regression import FOLDS, logistic, ridge, softmax
+from core.calibration import Calibration, Probes, ReaderWeights, Signals, Weights
+from core.check.relevance import quote_signals
+from core.models.judge import Judgement, probe_matrix
+from core.models.network import Floats
+from core.search.candidates import Candidate, CandidateReader, best_first, unit_signals
+from core.search.local_rungs import MOST_READ
+from core.types import Strategy
+from core.write.extractive.writer import ExtractiveWriter
+
+Sets = Mapping[str, Sequence[Example]]
+
+_WRONG_COST = 1.4  # A wrong answer is worse than a needless refusal.
+_WORDS_READ = 80  # An answer that comes later than this in its quote is buried.
+_PASSAGE_SHRINKAGE = 8.0
+_UNIT_SHRINKAGE = 6.0
+
+
+@dataclass(frozen=True)
+class _Judged:
+    example: Example
+    share: float  # Its weight in a fit, so that a large set doesn't drown the others.
+    read: list[tuple[ReadHit, Judgement | None]]
+
+
+def fit_search(sets: Sets) -> Weights:
+    hits = [hit for examples in sets.values() for example in examples for hit in example.hits]
+    return logistic([hit.signals for hit, _ in hits], [label for _, label in hits])
+
+
+def fit_reading(sets: Sets, start: Calibration, with_probes: bool) -> Calibration:
+    """The examples must have been read. Of `start`, only the probes may be kept."""
+    examples = [(each, (100 / len(own)) ** 0.5) for own in sets.values() for each in own]
+    probes, by_fold = start.probes, [probe_matrix(start.probes)] * FOLDS
+    if with_probes:
+        *by_fold, whole = _fit_probes([example for example, _ in examples])
+        question, passage, unit = ([float(f"{x:.4g}") for x in column] for column in whole.T)
+        probes = Probes(question=question, passage=passage, unit=unit)
+    by_reader, by_judge = [], []
+    for at, (example, share) in enumerate(examples):
+        first = example.read[: MOST_READ[Strategy.SELF_RAG]]
+        by_reader.append(_Judged(example, share, [(hit, None) for hit in first]))
+        matrix = by_fold[at % FOLDS]
+        judged = [(hit, Judgement.of(hit.rows @ matrix)) for hit in example.read]
+        by_judge.append(_Judged(example, share, list(judged)))
+    fitted = {"reader": _fit_blends(by_reader), "judge": _fit_blends(by_judge), "probes": probes}
+    return start.model_copy(update=fitted)
+
+
+def _fit_probes(examples: Sequence[Example]) -> list[Floats]:
+    """A matrix for each fold and one for all, as `ridge` gives them."""
+    hits = [(at % FOLDS, hit) for at, example in enumerate(examples) for hit in example.read]
+    passages = ridge(
+        np.array([hit.rows[:2].ravel() for _, hit in hits], dtype=float),
+        np.array([hit.answers for _, hit in hits], dtype=float),
+        np.array([fold for fold, _ in hits]),
+        _PASSAGE_SHRINKAGE,
+    )
+    answering = [(fold, hit) for fold, hit in hits if any(hit.answering_units)]
+    units = ridge(
+        np.concatenate([hit.rows[2:] for _, hit in answering], dtype=float),
+        np.concatenate([hit.answering_units for _, hit in answering], dtype=float),
+        np.array([fold for fold, hit in answering for _ in hit.units]),
+        _UNIT_SHRINKAGE,
+    )
+    return [
+        np.array([*np.split(passage, 2), unit], dtype=np.float32).T
+        for passage, unit in zip(passages, units, strict=True)
+    ]
+
+
+def _fit_blends(judged: Sequence[_Judged]) -> ReaderWeights:
+    """Each blend's signals depend on the blend before it."""
+    groups = [
+        (unit_signals(hit.units, judgement), hit.answering_units)
+        for each in judged
+        for hit, judgement in each.read
+        if any(hit.answering_units)
+    ]
+    weights = ReaderWeights(unit=softmax(groups), passage={}, quote={})
+    passages = [
+        (candidate.signals, hit.answers, each.share)
+        for each in judged
+        for candidate, (hit, _) in zip(_candidates(each, weights), each.read, strict=True)
+    ]
+    weights = weights.model_copy(update={"passage": logistic(*zip(*passages, strict=True))})
+    quotes = [quote for each in judged for quote in _best_quote(each, weights)]
+    return weights.model_copy(update={"quote": logistic(*zip(*quotes, strict=True))})
+
+
+def _candidates(judged: _Judged, weights: ReaderWeights) -> list[Candidate]:
+    example = judged.example
+    reader = replace(CandidateReader.of(example.retriever, uses_judge=False), weights=weights)
+    return [reader.candidate(example.query, hit.hit, hit.units, j) for hit, j in judged.read]
+
+
+def _best_quote(judged: _Judged, weights: ReaderWeights) -> Iterator[tuple[Signals, bool, float]]:
+    example, retriever = judged.example, judged.example.retriever
+    for candidate in best_first(_candidates(judged, weights))[:1]:
+        writer = ExtractiveWriter(retriever.library, retriever.models)
+        line = writer.lines(example.query, candidate)[-1]
+        opening = " ".join(f"{line.heading} {line.text}".split()[:_WORDS_READ])
+        is_right = answers(example.question, opening, candidate.hit.passage.document)
+        cost = judged.share * (1 if is_right else _WRONG_COST)
+        yield quote_signals(candidate, [line.evidence[0].quote]), is_right, cost

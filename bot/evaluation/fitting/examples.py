@@ -1,0 +1,76 @@
+"""Run labelled questions through the search and the models once, to fit to them many times."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from bot.evaluation.fitting.labels import answering_units, answers
+from bot.evaluation.scoring import LabelledQuestion
+from bot.root import Citewell
+from core.calibration import Signals, sigmoid, weigh
+from core.models.local import Models
+from core.models.network import Floats
+from core.question.parts import split_parts
+from core.question.query import Query
+from core.question.thread import Resolver
+from core.search.candidates import CandidateReader, ScoredUnit, judge_inputs, read_units
+from core.search.hits import Hit
+from core.search.local_rungs import MOST_READ, LocalRungs
+from core.search.retrieve import Retriever
+from core.types import Strategy
+
+
+@dataclass(frozen=True)
+class ReadHit:
+    hit: Hit
+    answers: bool
+    units: list[ScoredUnit]
+    answering_units: list[bool]
+    rows: Floats  # The judge's, pooled.
+
+
+@dataclass
+class Example:
+    question: LabelledQuestion
+    query: Query
+    retriever: Retriever
+    hits: list[tuple[Hit, bool]]  # Each with whether it answers.
+    read: list[ReadHit] = field(default_factory=list)
+
+    def read_best(self, search_weights: Signals) -> None:
+        """Read what the second rung would, if it never stopped early."""
+        labels = dict(self.hits)
+        rescored = {
+            replace(hit, score=sigmoid(weigh(search_weights, hit.signals))): label
+            for hit, label in labels.items()
+        }
+        ranked = sorted(rescored, key=lambda hit: -hit.score)
+        reader, models = CandidateReader.of(self.retriever, uses_judge=True), self.retriever.models
+        best = reader.worth_reading(self.query, ranked)[: MOST_READ[Strategy.ADAPTIVE_RAG]]
+        found = read_units(models, self.query, best)
+        encoded = models.judge.encode(judge_inputs(self.query, best, found))
+        self.read = [
+            ReadHit(hit, rescored[hit], units, self._unit_labels(rescored[hit], units), rows)
+            for hit, units, rows in zip(best, found, encoded, strict=True)
+        ]
+
+    def _unit_labels(self, passage_answers: bool, units: list[ScoredUnit]) -> list[bool]:
+        if not passage_answers:
+            return [False] * len(units)
+        return answering_units(self.question, [each.unit.text for each in units])
+
+
+def searched(
+    app: Citewell, models: Models, questions: Iterable[LabelledQuestion]
+) -> Iterator[Example]:
+    """Questions that ask several things are passed over, as no one passage is their answer."""
+    for question in questions:
+        retriever = Retriever(app.library, models, app.source_names)
+        rungs = LocalRungs(question.asked_of(app.source_names), retriever, has_judge=True)
+        if question.all_of or split_parts(rungs.query, Resolver(models, retriever.rarity)):
+            continue
+        rungs.search(Strategy.ADAPTIVE_RAG)
+        hits = [
+            (hit, answers(question, hit.passage.chunk.searchable, hit.passage.document))
+            for hit in rungs.hits
+        ]
+        yield Example(question, rungs.query, retriever, hits)

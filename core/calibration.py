@@ -1,0 +1,115 @@
+"""The local models' names, and the cut-offs and weights that were chosen for those models."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from core.errors import SettingsError
+
+SHIPPED = Path(__file__).with_name("calibration.json")
+
+Signals = Mapping[str, float]
+Weights = dict[str, float]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ModelNames(_Section):
+    """Each field is named like the setting that chooses the model."""
+
+    embedding_model: str
+    sentence_model: str
+    reranker_model: str
+    reader_model: str
+    judge_model: str
+    entailment_model: str
+
+
+class Cutoffs(_Section):
+    # Probabilities
+    worth_reading: float  # The search's, for a passage. No model reads one below it.
+    clearly_right: float  # A read passage's. Reading stops at one above it.
+    sure: float  # The relevance that the first rung needs when a judge could be asked instead.
+    bold: float  # The relevance under which no words are shown in bold.
+    entailed: float  # A claim above it gets no second look.
+    contradicted: float  # A short claim above it is false, and
+    disputed: float  # above this, so is a near copy in a long answer.
+    stitched: float  # The entailment needed by a short claim that draws on several sentences.
+    bold_unit: float  # That the answer lies in the unit whose words are shown in bold.
+    full_answer: float  # The relevance of what a trusted model calls a full answer,
+    part_answer: float  # and of what it calls a part of one.
+    # Cosines of the embedding model
+    near: float  # A passage below it is about something else.
+    # Cosines of the sentence model
+    same_role: float  # "And Oslo?" replaces a word this like it.
+    same_kind: float  # So does a bare "Oslo?".
+    same_statement: float  # Two sentences state the same thing, perhaps with another value.
+    same_question: float  # Two wordings of one question.
+    same_subject: float  # A newer sentence may amend an older one.
+    # Logits
+    reranker_near: float  # A passage below it is about something else.
+    reranker_plain: float  # A passage above it needs no rewrite of the question.
+    bold_margin: float  # The reader's, for words that are shown in bold.
+
+
+class ReaderWeights(_Section):
+    """The blends that go with one way of reading a passage."""
+
+    unit: Weights  # Which sentence, row or code block holds the answer.
+    passage: Weights  # Whether the passage answers.
+    quote: Weights  # Whether what is quoted from it answers. This is relevance.
+
+
+class Probes(_Section):
+    """Linear functions of the judge's output for a word piece, each with its offset last."""
+
+    question: list[float]  # Averaged over the question, it says whether the passage answers.
+    passage: list[float]  # The same, averaged over the passage.
+    unit: list[float]  # Summed over a sentence, it says whether the answer lies there.
+
+
+class Calibration(_Section):
+    models: ModelNames
+    judge_prompt: str
+    cutoffs: Cutoffs
+    search: Weights
+    reader: ReaderWeights
+    judge: ReaderWeights
+    claims: Weights
+    probes: Probes
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except (OSError, ValidationError) as error:
+            raise SettingsError(
+                f"{path} is not a calibration that can be read. Delete it, or run "
+                "`citewell calibrate` again."
+            ) from error
+
+    def write(self, path: Path) -> None:
+        """The probes, thousands of numbers, take one line."""
+        readable = self.model_dump_json(indent=1, exclude={"probes"}).removesuffix("\n}")
+        path.write_text(f'{readable},\n "probes": {self.probes.model_dump_json()}\n}}\n', "utf-8")
+
+
+@cache
+def shipped_calibration() -> Calibration:
+    return Calibration.read(SHIPPED)
+
+
+def weigh(weights: Signals, signals: Signals) -> float:
+    """The logit of a blend. A signal that has no weight counts for nothing."""
+    weighed = (weights.get(name, 0.0) * value for name, value in signals.items())
+    return weights.get("bias", 0.0) + sum(weighed)
+
+
+def sigmoid(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
