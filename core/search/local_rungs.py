@@ -19,6 +19,7 @@ from core.types import Question, Strategy
 _FOUND = {Strategy.SELF_RAG: 9, Strategy.ADAPTIVE_RAG: 15, Strategy.CORRECTIVE_RAG: 6}
 MOST_READ = {Strategy.SELF_RAG: 2, Strategy.ADAPTIVE_RAG: 4, Strategy.CORRECTIVE_RAG: 2}
 _READ_FOR_A_PART = 2
+_LONGEST_AIMED = 200  # Characters. A longer question lacks too many words to aim at, and is costly.
 
 
 class LocalRungs:
@@ -35,6 +36,8 @@ class LocalRungs:
     def climb(self, strategy: Strategy, feedback: Feedback) -> Brief | None:
         is_first = strategy is Strategy.SELF_RAG
         if not (is_first or self._has_judge):
+            return None
+        if strategy is Strategy.CORRECTIVE_RAG and len(self.query.text) > _LONGEST_AIMED:
             return None
         searches = self.search(strategy)
         query, retriever = self.query, self._retriever

@@ -198,6 +198,12 @@ def test_an_easy_question_stays_on_the_first_rung_and_a_hard_one_meets_the_judge
     assert (hard.strategy, hard.judge) == (Strategy.ADAPTIVE_RAG, models.names.judge_model)
 
 
+def test_a_long_question_is_cut_down_and_skips_the_last_rung(ask):
+    refusal = ask("The offsite went on for a long time. " * 100 + "Who insures our vans?")
+    assert len(refusal.standalone) <= 300
+    assert refusal.explanation.strategy is Strategy.ADAPTIVE_RAG
+
+
 def test_a_small_host_keeps_to_the_first_rung(make_citewell):
     app = make_citewell({"lockers.md": HANDBOOK["lockers.md"]}, first_rung_only=True)
     for text, kind in (("Where are the locker keys?", Answer), ("Who repairs lockers?", Refusal)):
