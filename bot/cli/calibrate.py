@@ -21,7 +21,7 @@ def calibrate(
 ) -> None:
     """Refit the scores for the models in use, so that 0.50 is still the place to cut.
 
-    Uses the built-in questions, and yours against what is synced. It takes about ten minutes on
+    Uses the built-in questions, and yours against what is synced. It takes several minutes on
     two cores. Delete the file that it writes to go back to the shipped calibration.
     """
     from bot.cli.render import text
