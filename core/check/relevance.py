@@ -40,7 +40,7 @@ def cited_relevance(reading: LocalReading, cited: Sequence[Evidence]) -> float:
         )
 
     ids = {evidence.passage.id for evidence in cited}
-    read = [each for finds in (reading.whole, *reading.parts) for each in finds.candidates]
+    read = reading.candidates
     passages = [best([each for each in read if each.hit.passage.id == id]) for id in ids]
     sides = [best(finds.candidates) for finds in reading.parts if finds.side]
     return min(*passages, max(best(reading.whole.candidates), min(sides, default=1.0)))

@@ -28,6 +28,11 @@ class LocalReading:
     parts: tuple[Finds, ...]  # Empty when one thing is asked.
     is_last_word: bool  # False when a stronger judge could be asked instead.
 
+    @property
+    def candidates(self) -> list[Candidate]:
+        """All that were read, for the whole question and for its parts."""
+        return [each for finds in (self.whole, *self.parts) for each in finds.candidates]
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -48,7 +53,7 @@ class Brief:
     def is_empty(self) -> bool:
         if self.reading is None:
             return not self.passages
-        return not any(finds.candidates for finds in (self.reading.whole, *self.reading.parts))
+        return not self.reading.candidates
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,6 @@ class LocalRungs:
     def _promising(self, reading: LocalReading) -> tuple[Passage, ...]:
         """A writer that generates is given only what the local models think could answer."""
         least = 0.5 if reading.is_last_word else self._retriever.models.calibration.cutoffs.sure
-        read = (each for finds in (reading.whole, *reading.parts) for each in finds.candidates)
-        passages = [each.hit.passage for each in read if each.probability >= least]
+        passages = [each.hit.passage for each in reading.candidates if each.probability >= least]
         library = self._retriever.library
         return tuple(distinct(widened(list_around(library, each), each) for each in passages))

@@ -36,8 +36,7 @@ class ExtractiveWriter:
         whole = self._answer(reading.whole, *(part.side for part in reading.parts))
         parts = tuple(self._answer(part, part.side) for part in reading.parts)
         use_parts = parts and _logit(whole) <= min(map(_logit, parts))
-        read = [each for finds in (reading.whole, *reading.parts) for each in finds.candidates]
-        pieces = sum(self._models.reranker.count(each.hit.text) for each in read)
+        pieces = sum(self._models.reranker.count(each.hit.text) for each in reading.candidates)
         calls = (ModelCall(reading.reader.name, pieces, 0, 0.0),)
         if use_parts:
             return QuotedDraft(writer=_NAME, calls=calls, answers=parts)
